@@ -1,0 +1,1 @@
+"""What runs before fieldwork: rendering, training, evaluation and the native build."""

@@ -1,0 +1,1 @@
+"""Blocks of a wall in, settled detections out."""

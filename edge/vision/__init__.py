@@ -1,0 +1,1 @@
+"""From pixels to candidates. Training and detection share this code."""

@@ -1,0 +1,1 @@
+"""What senders, the daemon and monitors say to each other."""

@@ -1,0 +1,1 @@
+"""Finds sockets and light switches on scanned walls."""

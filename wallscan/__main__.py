@@ -1,0 +1,3 @@
+from wallscan.cli import main
+
+raise SystemExit(main())
