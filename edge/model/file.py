@@ -60,7 +60,7 @@ class Model:
         version = msgspec.json.decode(text, type=_Versioned).format_version
         if version > FORMAT_VERSION:
             raise WallscanError(
-                f"model format {version} is newer than this wallscan reads ({FORMAT_VERSION}): upgrade wallscan"
+                f"model format {version} is newer than this wallscan's ({FORMAT_VERSION}): upgrade wallscan"
             )
 
         def members(suffix: str) -> dict[str, bytes]:

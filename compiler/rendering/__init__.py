@@ -1,0 +1,1 @@
+"""Draws devices, their lookalikes and the walls that they sit on."""
