@@ -1,0 +1,54 @@
+"""Detections as CSV, one row a device."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+from edge.files import replacing
+from edge.tables import FORMULA_STARTS
+from protocol.detections import Detections
+from protocol.wall import Wall
+
+COLUMNS = ("wall", "label", "score", "x_px", "y_px", "along_mm", "height_mm")
+
+Cell: TypeAlias = str | float | None
+Results: TypeAlias = Iterable[tuple[Wall, Detections]]
+
+
+def write_csv(path: Path, results: Results, *, doubtful: bool = False) -> None:
+    """With `doubtful`, the "check this" candidates are rows too, marked in a column of that name."""
+    save_table(path, detections_table(results, doubtful=doubtful))
+
+
+def detections_table(results: Results, *, doubtful: bool = False) -> str:
+    columns = (*COLUMNS, "doubtful") if doubtful else COLUMNS
+    rows = (row for wall, found in results for row in _rows(wall, found if doubtful else found.devices))
+    return format_table(columns, (row[: len(columns)] for row in rows))
+
+
+def format_table(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
+    """CSV text in which no name can run as a spreadsheet formula."""
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows(map(_inert, row) for row in rows)
+    return text.getvalue()
+
+
+def save_table(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        # Excel needs a byte-order mark to show umlauts. Scripts are better off without one.
+        draft.write_text(text, "ascii" if text.isascii() else "utf-8-sig", errors="replace", newline="")
+
+
+def _rows(wall: Wall, detections: Detections) -> Iterator[tuple[Cell, ...]]:
+    heights_mm = wall.heights_mm(detections.y_px)
+    for row, (label, score, x_px, y_px, doubtful) in enumerate(detections):
+        along_mm = round(x_px * wall.mm_per_px)
+        height_mm = None if heights_mm is None else round(heights_mm[row])
+        yield wall.name, label, score, x_px, y_px, along_mm, height_mm, int(doubtful)
+
+
+def _inert(cell: Cell) -> Cell:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
