@@ -25,8 +25,12 @@ class Row:
     overflows: bool
     """Has values beyond the header's last column, as when a decimal comma splits a number."""
 
+    @property
+    def place(self) -> str:
+        return f"{self.path}, row {self.line}"
+
     def error(self, problem: str) -> WallscanError:
-        return WallscanError(f"{self.path}, row {self.line}: {problem}")
+        return WallscanError(f"{self.place}: {problem}")
 
     def text(self, column: str) -> str:
         text = self.cells.get(column, "")
