@@ -1,11 +1,16 @@
-"""What commands say beside their results. It goes to standard error, so that results can be piped."""
+"""What commands print. Only results go to standard output, so that they can be piped."""
 
 import sys
 
 from protocol.errors import printable
 
 EXIT_FAILED = 1
+EXIT_USAGE = 2
 EXIT_INTERRUPTED = 130
+
+
+def print_table(text: str) -> None:
+    print("\n".join(map(printable, text.split("\n"))), end="")
 
 
 def say(text: str) -> None:

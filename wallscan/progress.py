@@ -4,15 +4,15 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from edge.progress import Progress
+from edge.progress import Progress, silent
 from protocol.errors import printable
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar(*, quiet_in_logs: bool = False) -> Iterator[Progress]:
     """A bar on standard error that clears itself. A log gets one line a stage instead."""
     if not sys.stderr.isatty():
-        yield _stage_lines()
+        yield silent if quiet_in_logs else _stage_lines()
         return
 
     from rich import progress as bars

@@ -10,13 +10,14 @@ from edge.model.library import load_library
 
 
 def load_detector(
-    model_path: Path | None = None,
+    model_path: Path | str | None = None,
     threshold: float | None = None,
     prior: Path | str | None = None,
-    library: Path | None = None,
+    library: Path | str | None = None,
 ) -> Detector:
     """The built-in model unless `model_path` names another. `prior` is a TOML file, or "off"."""
-    return detector_for(with_overrides(Model.load(model_path), threshold, prior), library)
+    model = Model.load(Path(model_path) if model_path else None)
+    return detector_for(with_overrides(model, threshold, prior), Path(library) if library else None)
 
 
 def detector_for(model: Model, library: Path | None = None) -> Detector:

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-from edge.files import replacing
+from edge.files import replacing, require_writable
 from edge.tables import FORMULA_STARTS
 from protocol.detections import Detections
+from protocol.errors import WallscanError
 from protocol.wall import Wall
 
 COLUMNS = ("wall", "label", "score", "x_px", "y_px", "along_mm", "height_mm")
@@ -17,9 +18,9 @@ Cell: TypeAlias = str | float | None
 Results: TypeAlias = Iterable[tuple[Wall, Detections]]
 
 
-def write_csv(path: Path, results: Results, *, doubtful: bool = False) -> None:
+def write_csv(path: Path | str, results: Results, *, doubtful: bool = False) -> None:
     """With `doubtful`, the "check this" candidates are rows too, marked in a column of that name."""
-    save_table(path, detections_table(results, doubtful=doubtful))
+    save_table(Path(path), detections_table(results, doubtful=doubtful))
 
 
 def detections_table(results: Results, *, doubtful: bool = False) -> str:
@@ -34,6 +35,15 @@ def format_table(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
     writer.writerow(columns)
     writer.writerows(map(_inert, row) for row in rows)
     return text.getvalue()
+
+
+def require_table_path(path: Path) -> None:
+    """Refuse, before the work, a path that cannot be written or that would cost the user another file."""
+    require_writable(path)
+    if path.suffix.lower() != ".csv":
+        raise WallscanError(f"cannot write {path}: the name must end in .csv")
+    if path.name.lower() in ("walls.csv", "truth.csv"):
+        raise WallscanError(f"cannot write {path}: that name is kept for a folder's scales or labels")
 
 
 def save_table(path: Path, text: str) -> None:

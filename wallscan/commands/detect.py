@@ -1,0 +1,112 @@
+"""Find the devices on wall textures, without a daemon."""
+
+import argparse
+import re
+from collections import Counter
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from protocol.errors import WallscanError
+from wallscan import options
+from wallscan.messages import EXIT_FAILED, complain, print_table, say
+from wallscan.progress import progress_bar
+
+if TYPE_CHECKING:
+    from edge.engine.batch import Searched
+    from edge.engine.detector import Detector
+    from edge.exports.table import Results
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_texture_options(parser)
+    parser.add_argument("--out", type=Path, metavar="FILE.csv", help="the detections (default: printed)")
+    parser.add_argument("--doubtful", action="store_true", help='list the "check this" candidates too')
+    parser.add_argument("--survey", type=Path, metavar="FILE", help="also record the walls in this survey")
+    parser.add_argument("--draw", type=Path, metavar="DIR", help="write each texture with its devices marked")
+    parser.add_argument("--maps", type=Path, metavar="DIR", help="write each class's response map")
+    options.add_detector_options(parser)
+    options.add_workers_option(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from edge.engine.batch import search_walls
+    from edge.exports.table import detections_table, require_table_path, save_table
+    from edge.textures import find_textures
+
+    if args.out:
+        require_table_path(args.out)
+    textures = find_textures(args.paths, args.mm_per_px, args.bottom_mm)
+    _require_apart([args.draw, args.maps], {texture.path.parent for texture in textures})
+    detector = options.detector_from(args)
+    results, problems = [], set()
+    with ExitStack() as resources:
+        if args.survey:
+            from edge.survey import Survey
+
+            survey = resources.enter_context(Survey(args.survey, writing=True))
+        progress = resources.enter_context(progress_bar(quiet_in_logs=True))
+        outcomes = search_walls(detector, (texture.load for texture in textures), args.workers)
+        for done, outcome in enumerate(resources.enter_context(closing(outcomes)), 1):
+            progress("Searching", done, len(textures))
+            try:
+                if isinstance(outcome, WallscanError):
+                    raise outcome
+                results.append((outcome.wall, outcome.detections))
+                if args.survey:
+                    survey.record_wall(*outcome, detector.model)
+                _write_pictures(outcome, detector, args.draw, args.maps)
+            except (WallscanError, OSError) as error:
+                if str(error) not in problems:
+                    problems.add(str(error))
+                    complain(error)
+    if results:
+        table = detections_table(results, doubtful=args.doubtful)
+        if args.out:
+            save_table(args.out, table)
+        else:
+            print_table(table)
+        say(summary(results))
+    return EXIT_FAILED if problems else 0
+
+
+def summary(results: "Results") -> str:
+    walls, found = zip(*results, strict=True)
+    counts = Counter(row.label for detections in found for row in detections.devices)
+    doubts = sum(int(detections.doubtful.sum()) for detections in found)
+    devices = ", ".join(f"{count} × {label}" for label, count in sorted(counts.items())) or "no devices"
+    area = f"{len(walls)} wall{'s' * (len(walls) != 1)}, {sum(wall.area_m2 for wall in walls):.1f} m²"
+    return f"{area}: {devices}" + (f"; {doubts} to check" if doubts else "")
+
+
+def _require_apart(folders: list[Path | None], texture_folders: set[Path]) -> None:
+    """Pictures written among the textures would be taken for walls next time."""
+    for folder in filter(None, folders):
+        if folder.resolve() in {other.resolve() for other in texture_folders}:
+            raise WallscanError(f"{folder} holds the textures: write the pictures to another folder")
+        if folder.is_file():
+            raise WallscanError(f"{folder} is a file, not a folder")
+
+
+def _write_pictures(searched: "Searched", detector: "Detector", draw: Path | None, maps: Path | None) -> None:
+    from edge.textures import write_image
+
+    pictures = {}
+    name = file_name(searched.wall.name)
+    if draw:
+        from edge.exports.drawing import draw_detections
+
+        pictures[draw / f"{name}-found.jpg"] = draw_detections(*searched)
+    if maps:
+        from edge.vision.thesis.response import response_maps
+
+        for label, picture in response_maps(detector, searched.wall, searched.pixels).items():
+            pictures[maps / f"{name}-{file_name(label)}.png"] = picture
+    for path, picture in pictures.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_image(path, picture)
+
+
+def file_name(name: str) -> str:
+    """`name` as one part of a path on any system. Different names stay different."""
+    return re.sub(r'[\x00-\x1f%<>:"/\\|?*]', lambda found: f"%{ord(found[0]):02X}", name)
