@@ -1,0 +1,1 @@
+"""Measures a detector against labelled walls."""
