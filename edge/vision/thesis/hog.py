@@ -35,7 +35,7 @@ class Hog(Family, frozen=True):
         return table.dtype == np.uint8 and table.shape[1:] == (3,) and bool((table <= limits).all())
 
     def values(self, table: Table, picture: Picture, corners_px: Indices) -> Floats:
-        radians = np.asarray(cv2.phase(picture.dx, picture.dy))
+        radians = np.asarray(cv2.phase(picture.dx, picture.dy), np.float32)
         half_px = self.cell_px // 2
         blocks = _blocks(_corner_votes(radians, picture.magnitude, half_px), STRIDE_PX // half_px)
         return _gather(blocks, table, corners_px)

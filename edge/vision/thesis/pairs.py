@@ -79,7 +79,7 @@ class Alignment(Pairs, frozen=True):
     min_response: Positive = 30
 
     def values(self, table: Table, picture: Picture, corners_px: Indices) -> Floats:
-        grey = np.asarray(cv2.cvtColor(picture.blurred, cv2.COLOR_BGR2GRAY))
+        grey = np.asarray(cv2.cvtColor(picture.blurred, cv2.COLOR_BGR2GRAY), np.uint8)
         channels = _upright_edges(grey, np.float32(self.min_response))
         return _mean_differences(_integral(channels), table, corners_px)
 

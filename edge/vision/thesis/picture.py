@@ -23,7 +23,8 @@ class Picture:
         self.colours = pixels[RIM_PX:-RIM_PX, RIM_PX:-RIM_PX]
         self.blurred = np.asarray(cv2.GaussianBlur(pixels, (3, 3), 0))
         """With the rim."""
-        self.dx, self.dy, self.magnitude = _strongest_gradients(*map(np.asarray, cv2.split(self.blurred)))
+        planes = (np.asarray(plane, np.uint8) for plane in cv2.split(self.blurred))
+        self.dx, self.dy, self.magnitude = _strongest_gradients(*planes)
 
 
 @kernel
