@@ -1,8 +1,9 @@
 """Runs a detector over labelled walls."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from msgspec import structs
@@ -10,14 +11,15 @@ from msgspec import structs
 from compiler.datasets.labelled import IGNORE, Mark
 from compiler.datasets.reading import LabelledSet
 from compiler.evaluation.curve import Curve
-from compiler.evaluation.disturbances import Disturbance
+from compiler.evaluation.disturbances import DISTURBANCES
 from compiler.evaluation.matching import Hit, match
+from edge.engine.batch import search_walls
 from edge.engine.detector import Detector
-from edge.engine.search import search_texture
 from edge.model.file import Model
 from edge.progress import Progress
 from protocol.detections import Detections
-from protocol.wall import Wall
+from protocol.errors import WallscanError
+from protocol.wall import Pixels, Wall
 
 LOWEST_SCORE = 0.05
 """Where the curves end."""
@@ -44,19 +46,23 @@ def run_trial(
     walls: LabelledSet,
     workers: int,
     progress: Progress,
-    disturbance: tuple[str, Disturbance] | None = None,
+    disturbance: str | None = None,
 ) -> list[Outcome]:
-    def search(number: int) -> Outcome:
-        labelled = walls[number]
-        given = labelled.wall, labelled.pixels
-        detections = search_texture(detector, *(disturbance[1](*given) if disturbance else given))
-        return Outcome(labelled.wall, labelled.marks, detections)
+    stage = f"Searching with {disturbance}" if disturbance else "Searching"
+    truths, outcomes = {}, []
 
-    stage, outcomes = f"Searching with {disturbance[0]}" if disturbance else "Searching", []
-    with ThreadPoolExecutor(workers) as threads:
-        for outcome in threads.map(search, range(len(walls))):
-            outcomes.append(outcome)
-            progress(stage, len(outcomes), len(walls))
+    def load(number: int) -> tuple[Wall, Pixels]:
+        labelled = walls[number]
+        truths[number], given = (labelled.wall, labelled.marks), (labelled.wall, labelled.pixels)
+        return DISTURBANCES[disturbance](*given) if disturbance else given
+
+    sources = (partial(load, number) for number in range(len(walls)))
+    with closing(search_walls(detector, sources, workers)) as results:
+        for number, result in enumerate(results):
+            if isinstance(result, WallscanError):
+                raise result  # a figure for only some of the walls would mislead
+            outcomes.append(Outcome(*truths[number], result.detections))
+            progress(stage, number + 1, len(walls))
     return outcomes
 
 

@@ -49,8 +49,8 @@ def run(args: argparse.Namespace) -> int:
     with progress_bar() as progress:
         outcomes = run_trial(detector, walls, args.workers, progress)
         curves = report.breakdown(outcomes, {column: groups_of(walls, column) for column in COLUMNS})
-        for disturbance in DISTURBANCES.items() if args.robustness else ():
-            curves[disturbance[0]] = curve_of(run_trial(detector, walls, args.workers, progress, disturbance))
+        for disturbance in DISTURBANCES if args.robustness else ():
+            curves[disturbance] = curve_of(run_trial(detector, walls, args.workers, progress, disturbance))
     sections = (
         report.accuracy_table(curves, threshold),
         report.calibration_line(curves["overall"]),
