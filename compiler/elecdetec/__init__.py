@@ -1,0 +1,1 @@
+"""The files of ElecDetec, the tool that came with the thesis."""
