@@ -12,23 +12,37 @@ from pathlib import Path
 
 import tl2cgen
 
+from compiler.native.toolchain import Source
 from compiler.native.trees import Trees
-from edge.model.library import Entry, Label
+from edge.model.library import Entry
 
 MAX_LANE_TESTS_PER_TREE = 64
 """Beyond this, taking every test costs more than mispredicting a few."""
 MAX_LANE_FEATURES = 2048
 """A batch of rows must fit on the stack."""
-MAX_OPTIMISED_TESTS = 20_000
-"""Optimising more branches than this takes minutes, and gains little since they miss the cache anyway."""
+MAX_OPTIMISED_TESTS = 10_000
+"""Optimising more branches than this would keep a user waiting on first use."""
 TESTS_PER_UNIT = 1500
 MAX_UNITS = 128
 
-_EXPORT = """
+_AVX2 = '__attribute__((target("avx2")))'
+
+_PRELUDE = """
+#include <stddef.h>
+#include <stdint.h>
+float expf(float), exp2f(float);
+#define copysignf __builtin_copysignf
 #ifdef _WIN32
 #define EXPORT __declspec(dllexport)
 #else
 #define EXPORT __attribute__((visibility("default")))
+#endif
+"""
+
+_LABEL = """
+EXPORT const char wallscan_label[] = {{{label}}};
+#ifdef _WIN32
+int DllMainCRTStartup(void *module, unsigned reason, void *reserved) {{ return 1; }}
 #endif
 """
 
@@ -64,32 +78,26 @@ EXPORT {attributes} void {symbol}(const float *rows, int64_t count, float *out) 
 """
 
 
-def forest_sources(trees: Trees, symbol: str, target: str) -> tuple[Entry, dict[str, str]]:
-    """A forest's entry in the label, and its C files by name."""
+def forest_sources(trees: Trees, symbol: str, target: str) -> tuple[Entry, list[Source]]:
+    """A forest's entry in the label, and its C files."""
     header, main, units = _generate(trees)
-    header += _EXPORT
-    avx2_symbol = None
-    if _suits_lanes(trees):
-        main = header + re.sub(r"  predict_unit\d+\(data, result\);\n", "", main)
-        files = {symbol: main + _lane_loop(trees, units, symbol, lanes=8)}
-        if target.endswith("x86_64"):
-            avx2_symbol = f"{symbol}_avx2"
-            avx2 = '__attribute__((target("avx2")))'
-            files[avx2_symbol] = main + _lane_loop(trees, units, avx2_symbol, lanes=16, attributes=avx2)
-        files = {name: _prefixed(text, name) for name, text in files.items()}
-    else:
-        pragma = "#pragma clang optimize off\n" if trees.tests > MAX_OPTIMISED_TESTS else ""
-        files = {
-            symbol: main + _ROW_LOOP.format(symbol=symbol, features=trees.features, outputs=trees.outputs)
-        }
-        files |= {f"{symbol}_{number}": pragma + unit for number, unit in enumerate(units)}
-        files = {name: _prefixed(header + text, symbol) for name, text in files.items()}
-    entry = Entry(symbol, avx2_symbol, trees.features, trees.outputs)
-    return entry, {f"{name}.c": text for name, text in files.items()}
+    if not _suits_lanes(trees):
+        loop = _ROW_LOOP.format(symbol=symbol, features=trees.features, outputs=trees.outputs)
+        texts = (_prefixed(header + text, symbol) for text in (main + loop, *units))
+        optimise = trees.tests <= MAX_OPTIMISED_TESTS
+        sources = [Source(f"{symbol}_{number}", text, optimise) for number, text in enumerate(texts)]
+        return Entry(symbol, None, trees.features, trees.outputs), sources
+
+    main = header + re.sub(r"  predict_unit\d+\(data, result\);\n", "", main)
+    loops = {symbol: _lane_loop(trees, units, symbol, lanes=8)}
+    if avx2_symbol := f"{symbol}_avx2" if target.endswith("x86_64") else None:
+        loops[avx2_symbol] = _lane_loop(trees, units, avx2_symbol, lanes=16, attributes=_AVX2)
+    sources = [Source(name, _prefixed(main + loop, name)) for name, loop in loops.items()]
+    return Entry(symbol, avx2_symbol, trees.features, trees.outputs), sources
 
 
-def label_source(label: Label) -> str:
-    return f"{_EXPORT}EXPORT const char wallscan_label[] = {{{','.join(map(str, label.encode()))}}};\n"
+def label_source(label: bytes) -> Source:
+    return Source("label", _PRELUDE + _LABEL.format(label=",".join(map(str, label))))
 
 
 def _generate(trees: Trees) -> tuple[str, str, list[str]]:
@@ -103,12 +111,17 @@ def _generate(trees: Trees) -> tuple[str, str, list[str]]:
             path.read_text("ascii").replace('#include "header.h"', "")
             for path in (folder / "header.h", folder / "main.c", *units)
         )
-    return header, main, [_lean(body) for body in bodies]
+    return (
+        _PRELUDE + re.sub(r"#include <.*>", "", header),
+        main,
+        [_lean(body, votes=trees.has_leaf_vectors) for body in bodies],
+    )
 
 
-def _lean(unit: str) -> str:
-    """Without tests for missing values, which features never are, and with sums in float as in Treelite."""
+def _lean(unit: str, *, votes: bool) -> str:
+    """Without tests for missing values or votes of nothing, and with sums in float as in Treelite."""
     unit = re.sub(r"!?\(data\[\d+\]\.missing != -1\) (?:\|\||&&) ", "", unit)
+    unit = re.sub(r"^ {4,}result\[\d+\] \+= 0;\n", "", unit, flags=re.MULTILINE) if votes else unit
     return re.sub(r"\+= (?=[-\d])", "+= (float)", unit)
 
 

@@ -1,18 +1,33 @@
 """Zig's C compiler, which comes as a wheel and builds for every target from any of them."""
 
-import os
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from edge.model.targets import TARGETS, library_suffix
 from protocol.errors import WallscanError
 
-# Without contraction, every processor rounds the sums alike.
-FLAGS = ("-shared", "-O2", "-s", "-mcpu=baseline", "-ffp-contract=off", "-fvisibility=hidden", "-w")
+# Zig's own runtime stands in for a C library. Building one for Windows would take a minute on first use.
+ZIG_FLAGS = (
+    "-dynamic",
+    "-OReleaseFast",
+    "-mcpu=baseline",
+    "-fstrip",
+    "-fcompiler-rt",
+    "--cache-dir",
+    "objects",
+)
+C_FLAGS = ("-ffp-contract=off", "-fvisibility=hidden", "-w")
 
-_ZIG_SYSTEMS = {"linux": "linux-gnu.2.17", "macos": "macos.11.0", "windows": "windows-gnu"}
+_ZIG_SYSTEMS = {"linux": "linux-none", "macos": "macos.11.0", "windows": "windows-gnu"}
+
+
+class Source(NamedTuple):
+    name: str
+    text: str
+    optimise: bool = True
 
 
 def require_target(target: str) -> None:
@@ -20,26 +35,16 @@ def require_target(target: str) -> None:
         raise WallscanError(f"cannot compile for {target}: the targets are {', '.join(TARGETS)}")
 
 
-def compile_c(sources: Mapping[str, str], target: str, folder: Path) -> Path:
-    """Write `sources` (file name to text) into `folder`, and build a shared library of them there."""
-    for name, text in sources.items():
-        (folder / name).write_text(text, encoding="ascii")
+def compile_c(sources: Iterable[Source], target: str, folder: Path) -> Path:
+    """Write `sources` into `folder`, and build a shared library of them there."""
     system, processor = target.split("-")
     library = folder / f"forests{library_suffix(target)}"
-    command = [
-        sys.executable,
-        "-m",
-        "ziglang",
-        "cc",
-        "-target",
-        f"{processor}-{_ZIG_SYSTEMS[system]}",
-        *FLAGS,
-    ]
-    command += [*(name for name in sources if name.endswith(".c")), "-lm", "-o", library.name]
-    environment = os.environ | {"ZIG_LOCAL_CACHE_DIR": str(folder / "objects")}
-    zig = subprocess.run(
-        command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace"
-    )
+    command = [sys.executable, "-m", "ziglang", "build-lib", "-target", f"{processor}-{_ZIG_SYSTEMS[system]}"]
+    command += [*ZIG_FLAGS, f"-femit-bin={library.name}"]
+    for name, text, optimise in sources:
+        (folder / f"{name}.c").write_text(text, encoding="ascii")
+        command += ["-cflags", "-O2" if optimise else "-O0", *C_FLAGS, "--", f"{name}.c"]
+    zig = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
     if zig.returncode:
         reason = next(
             (line for line in zig.stderr.splitlines() if "error" in line), zig.stderr.strip()[-200:]

@@ -27,12 +27,15 @@ TOLERANCE = 1e-5
 def build(folder: Path, target: str) -> None:
     digest, checkpoints = msgspec.msgpack.decode((folder / JOB_FILE).read_bytes())
     forests = {name: Trees(name, checkpoint) for name, checkpoint in sorted(checkpoints.items())}
-    entries, sources = {}, {}
+    entries, sources = {}, []
     for number, (name, trees) in enumerate(forests.items()):
         entries[name], files = forest_sources(trees, f"forest{number}", target)
-        sources |= files
-    sources["label.c"] = label_source(Label(LIBRARY_VERSION, target, digest, entries))
-    library = compile_c(sources, target, folder)
+        sources += files
+    label = Label(LIBRARY_VERSION, target, digest, entries)
+    library = compile_c([*sources, label_source(label.encode(0))], target, folder)
+    if not target.startswith("macos"):  # there the linker has signed the file, and the loader checks its size
+        code = library.read_bytes()
+        library.write_bytes(code.replace(label.encode(0), label.encode(len(code))))
     if target == host_target():
         check(library, digest, forests)
 

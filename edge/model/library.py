@@ -4,6 +4,7 @@ import ctypes
 import hashlib
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -38,8 +39,9 @@ class Label(msgspec.Struct, frozen=True):
     forests_digest: str
     forests: dict[str, Entry]
 
-    def encode(self) -> bytes:
-        return LABEL_PREFIX + msgspec.json.encode(self).hex().encode() + b"\0"
+    def encode(self, file_bytes: int) -> bytes:
+        """The size gives away a copy that was cut short, which would crash whoever loaded it."""
+        return LABEL_PREFIX + f"{file_bytes:016x}{msgspec.json.encode(self).hex()}\0".encode()
 
 
 class NativeForest:
@@ -71,11 +73,11 @@ def read_label(path: Path) -> Label:
     if not path.is_file():
         raise WallscanError(f"{path}: no such library")
     data = path.read_bytes() if path.stat().st_size <= MAX_LIBRARY_BYTES else b""
-    found = re.search(LABEL_PREFIX + rb"([0-9a-f]+)\0", data)
-    try:
-        return msgspec.json.decode(bytes.fromhex(found[1].decode()) if found else b"", type=Label)
-    except ValueError:
-        raise WallscanError(f"{path} is not a wallscan library, or is damaged") from None
+    found = re.search(LABEL_PREFIX + rb"([0-9a-f]{16})([0-9a-f]+)\0", data)
+    with suppress(ValueError):
+        if found and len(data) >= int(found[1], 16):  # signing makes a library longer
+            return msgspec.json.decode(bytes.fromhex(found[2].decode()), type=Label)
+    raise WallscanError(f"{path} is not a wallscan library, or is damaged")
 
 
 def load_library(path: Path, forests_digest: str, *, allow_avx2: bool = True) -> Forests:
