@@ -1,6 +1,6 @@
 """A model, ready to run: its screen, then its judge."""
 
-from collections.abc import Callable
+from pkgutil import resolve_name
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from edge.vision.view import View
 from protocol.detections import Detection
 from protocol.errors import WallscanError
 
-JUDGES: dict[str, Callable[[Model, Forests], Judge]] = {}
+JUDGES = {"learned": "edge.vision.learned:LearnedJudge", "thesis": "edge.vision.thesis.judge:ThesisJudge"}
+"""By name, so that a model loads the kernels of its own judge alone."""
 
 
 class Detector:
@@ -25,7 +26,7 @@ class Detector:
             raise WallscanError(f"the model needs a {manifest.judge.kind!r} judge: upgrade wallscan")
         self.model = model
         self.screen = Screen(manifest.screen, model.arrays, forests) if manifest.screen else None
-        self.judge = JUDGES[manifest.judge.kind](model, forests)
+        self.judge: Judge = resolve_name(JUDGES[manifest.judge.kind])(model, forests)
         self.reach_mm = max(self.judge.reach_mm, Screen.REACH_MM)
         self.drift_mm = self.judge.drift_mm
         self.separation_mm = manifest.separation_mm

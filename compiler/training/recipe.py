@@ -1,0 +1,72 @@
+"""Recipes: the TOML files that say how a model is trained."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from edge.model.manifest import HeightPrior, Positive, Probability, Settings
+from edge.vision.learned import LearnedSettings
+from protocol.errors import WallscanError
+
+SHIPPED_RECIPES = Path(__file__).parents[1] / "recipes"
+
+Count = Annotated[int, msgspec.Meta(ge=1)]
+
+
+class StageRecipe(Settings, frozen=True):
+    features: Count
+    trees: Count
+    depth: Annotated[int, msgspec.Meta(ge=1, le=12)]
+    learning_rate: Positive
+    pass_share: Probability
+    """Of the photographs' windows that reach the stage. Recall on renderings is no guide to real walls."""
+
+
+class ScreenRecipe(Settings, frozen=True):
+    min_edge_strength: float
+    feature_pool: Count
+    scenes: Count
+    negatives_per_photo: Count
+    stages: list[StageRecipe]
+
+
+class NetworkRecipe(Settings, frozen=True):
+    steps: Count
+    photo_passes: Count
+    """How many times each photograph is searched for negatives, at a new scale, in each round."""
+    rounds: Count = 1
+
+
+class Recipe(Settings, frozen=True):
+    judge: Literal["learned"]
+    scenes: Annotated[int, msgspec.Meta(ge=50)]
+    screen: ScreenRecipe
+    glance: NetworkRecipe
+    close: NetworkRecipe
+    scoring: LearnedSettings
+    prior: HeightPrior
+    threshold: Probability
+    doubt_threshold: Probability
+    separation_mm: Positive
+
+
+def read_recipe(name_or_file: str) -> dict[str, Any]:
+    shipped = {path.stem: path for path in SHIPPED_RECIPES.glob("*.toml")}
+    path = shipped.get(name_or_file, Path(name_or_file))
+    if not path.is_file():
+        raise WallscanError(
+            f"{name_or_file} is neither a file nor one of the recipes {', '.join(sorted(shipped))}"
+        )
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise WallscanError(f"{path} is not a TOML file in UTF-8: {error}") from None
+
+
+def cascade_recipe(table: dict[str, Any]) -> Recipe:
+    try:
+        return msgspec.convert(table, Recipe)
+    except msgspec.ValidationError as error:
+        raise WallscanError(f"the recipe is wrong: {error}") from None

@@ -1,0 +1,68 @@
+"""Fits the last forest, which names a candidate from what the filters saw."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compiler.rendering.dice import Dice
+from compiler.training.boosting import boost
+from compiler.training.export import checkpoint
+from compiler.training.specimens import Specimen, vary
+from compiler.training.workers import Workshop
+from edge.arrays import Floats
+from edge.model.file import Model
+from edge.vision.learned import CloseLook
+
+_BATCH = 64
+_SHIFT_MM = 6
+
+
+class Examples(NamedTuple):
+    rows: Floats
+    labels: NDArray[np.uint8]
+    """Numbered as the forest's outputs are."""
+
+    @property
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """A model keeps its examples, so that it can learn more later without the photographs."""
+        return {"examples.rows": self.rows.astype(np.float16), "examples.labels": self.labels}
+
+    @classmethod
+    def kept_in(cls, model: Model) -> "Examples":
+        return cls(model.arrays["examples.rows"].astype(np.float32), model.arrays["examples.labels"])
+
+
+def describe(
+    title: str, specimens: Sequence[Specimen], close_look: CloseLook, workshop: Workshop
+) -> Examples:
+    """Each specimen under one random change. Repeat a specimen to get more."""
+
+    def rows(number: int, rng: np.random.Generator) -> Floats:
+        batch = specimens[number * _BATCH : (number + 1) * _BATCH]
+        close, context = zip(*(vary(specimen, Dice(rng), _SHIFT_MM)[0] for specimen in batch), strict=True)
+        return close_look.describe(np.array(close), np.array(context)).rows
+
+    batches = workshop.each(title, -(-len(specimens) // _BATCH), rows)
+    return Examples(np.vstack(list(batches)), np.array([specimen.label for specimen in specimens], np.uint8))
+
+
+def fit_verdict(examples: Examples, outputs: int, workshop: Workshop, weights: Floats | None = None) -> bytes:
+    # Many small trees with random thresholds give scores that rise smoothly, which ranks better.
+    booster = boost(
+        examples.rows,
+        examples.labels,
+        150,
+        workshop,
+        weights,
+        objective="multiclass",
+        num_class=outputs,
+        learning_rate=0.08,
+        num_leaves=6,
+        extra_trees=True,
+        feature_fraction=0.5,
+        lambda_l2=5,
+        min_data_in_leaf=10,
+    )
+    return checkpoint(booster)
