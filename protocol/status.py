@@ -17,7 +17,7 @@ class WallStatus(Struct, frozen=True):
 
     @property
     def missing_m2(self) -> float:
-        return self.wall.area_m2 * (1 - self.stored_px / (self.wall.width_px * self.wall.height_px))
+        return self.wall.area_m2 * (1 - self.stored_px / self.wall.rect.area_px)
 
     @property
     def shortfall(self) -> str:

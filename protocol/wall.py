@@ -27,8 +27,17 @@ class Rect(NamedTuple):
         return self.bottom - self.top
 
     @property
+    def area_px(self) -> int:
+        return (self.right - self.left) * (self.bottom - self.top)
+
+    @property
     def slices(self) -> tuple[slice, slice]:
         return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    def slices_in(self, outer: "Rect") -> tuple[slice, slice]:
+        """Where this rectangle lies in an array that holds the pixels of `outer`."""
+        left, top = outer[:2]
+        return slice(self.top - top, self.bottom - top), slice(self.left - left, self.right - left)
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,10 @@ class Wall:
     """Height of the texture's lower edge above the floor, where known."""
     ceiling_mm: float | None = None
     """Height of the ceiling above the floor, where known."""
+
+    @property
+    def rect(self) -> Rect:
+        return Rect(0, 0, self.width_px, self.height_px)
 
     @property
     def area_m2(self) -> float:
