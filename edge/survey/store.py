@@ -20,16 +20,22 @@ from edge.survey.pictures import compose, make_patch
 from protocol.detections import Detection, Detections
 from protocol.errors import WallscanError
 from protocol.status import Patch, WallStatus
-from protocol.wall import Pixels, Rect, Wall
+from protocol.wall import Pixels, Wall
 
 WALL_COLUMNS = "name, width_px, height_px, mm_per_px, bottom_mm, ceiling_mm"
 
 
 class StoredWall(NamedTuple):
+    key: int
     status: WallStatus
     source: str
     model: str
     fingerprint: int | None
+
+    @property
+    def empty(self) -> bool:
+        """Nothing but a name, which any other wall may take."""
+        return not self.status.stored_px and not self.status.searched
 
 
 class NameTakenError(WallscanError):
@@ -81,11 +87,11 @@ class Survey:
 
     def detections(self, name: str) -> Detections:
         """With the doubtful ones, strongest first."""
-        rows = self.rows_of(name, "label, score, x_px, y_px, doubtful", "devices")
+        rows = self._rows_of(name, "label, score, x_px, y_px, doubtful", "devices")
         return Detections.merge([Detections.of(map(Detection._make, rows))])
 
     def patches(self, name: str) -> list[Patch]:
-        return [Patch(*row) for row in self.rows_of(name, "x, y, jpeg", "patches")]
+        return [Patch(*row) for row in self._rows_of(name, "x, y, jpeg", "patches")]
 
     def picture(self, wall: Wall) -> Pixels:
         return compose(wall, self.patches(wall.name))
@@ -95,13 +101,13 @@ class Survey:
         pixel_hash = fingerprint(pixels)
         with self.transaction():
             stored = self.find(wall.name)
-            if stored and stored.fingerprint is None and stored.status.searched + stored.status.stored_px:
+            if stored and stored.fingerprint is None and not stored.empty:
                 raise NameTakenError(wall.name, "some of its tiles: finish it with `wallscan send`")
             if stored and stored.fingerprint not in (None, pixel_hash):
                 raise NameTakenError(wall.name)
             key = self.begin_wall(wall, stored.source if stored else "", model_digest(model))
             self.add_detections(key, wall, detections)
-            self.add_patches(key, [make_patch(wall, Rect(0, 0, wall.width_px, wall.height_px), pixels)])
+            self.add_patches(key, [make_patch(wall, wall.rect, pixels)])
             self.finish_wall(key, pixel_hash)
 
     def copy_to(self, path: Path) -> None:
@@ -145,19 +151,18 @@ class Survey:
         self.database.execute("DELETE FROM blocks WHERE wall = ?", (key,))
         self.database.execute("DELETE FROM pieces WHERE wall = ?", (key,))
 
-    def rows_of(self, name: str, columns: str, table: str) -> list[Any]:
-        """One wall's rows. `columns` and `table` are SQL, and never come from outside."""
+    def _rows_of(self, name: str, columns: str, table: str) -> list[Any]:
         query = f"SELECT {columns} FROM {table} WHERE wall = (SELECT id FROM walls WHERE name = ?)"
         with storage_errors(self.path):
             return self.database.execute(query, (name,)).fetchall()
 
     def _stored_walls(self, clause: str, *values: str) -> Iterator[StoredWall]:
-        query = f"SELECT {WALL_COLUMNS}, source, model, stored_px, searched, fingerprint FROM walls {clause}"
+        columns = f"id, {WALL_COLUMNS}, source, model, stored_px, searched, fingerprint"
         with storage_errors(self.path):
-            rows = self.database.execute(query, values).fetchall()
-        for *measures, source, model, stored_px, searched, pixel_hash in rows:
+            rows = self.database.execute(f"SELECT {columns} FROM walls {clause}", values).fetchall()
+        for key, *measures, source, model, stored_px, searched, pixel_hash in rows:
             status = WallStatus(Wall(*measures), stored_px, searched, finished=pixel_hash is not None)
-            yield StoredWall(status, source, model, pixel_hash and int(pixel_hash, 16))
+            yield StoredWall(key, status, source, model, pixel_hash and int(pixel_hash, 16))
 
     def _shrink(self) -> None:
         """Hand back the room that spooled tiles took. On a full disk that has to wait."""
