@@ -1,0 +1,61 @@
+"""Follows a daemon, on a screen or as lines."""
+
+import time
+from collections.abc import Callable, Iterator
+
+from rich.console import Console
+from rich.live import Live
+
+from edge.dashboard.board import Board, Change
+from edge.dashboard.screen import draw
+from edge.dashboard.words import change_lines
+from protocol.errors import WallscanError, printable
+from protocol.feed import Feed
+
+FRAME_S = 0.33
+QUIET_WAIT_S = 1.0
+
+
+class Watch:
+    """Waits `patience_s` for a first answer from the daemon. After that it never gives up."""
+
+    def __init__(
+        self, feed: Feed, patience_s: float, until: Callable[[Board], bool] = lambda _: False
+    ) -> None:
+        self.board = Board()
+        self._feed, self._patience_s, self._until = feed, patience_s, until
+
+    def show(self, console: Console, caption: str = "") -> None:
+        """Redraws only for news or a new size, since drawing is nearly all that a monitor costs."""
+        link, drawn = self._feed.link, None
+        with Live(console=console, screen=True, auto_refresh=False) as live:
+            for changes in self._frames():
+                state = console.size, link.connected, link.problem, self.board.problem
+                if changes or state != drawn:
+                    live.update(draw(self.board, self._feed, *console.size, caption), refresh=True)
+                    drawn = state
+
+    def print_lines(self) -> None:
+        link, said, linked_at = self._feed.link, "", time.monotonic()
+        for changes in self._frames(frame_s=0.05):
+            if link.connected:
+                linked_at = time.monotonic()
+                state = self.board.problem or f"Watching {self._feed.survey} at {link.address}"
+            else:
+                state = f"Waiting: {link.problem}" if time.monotonic() - linked_at > QUIET_WAIT_S else said
+            lines = [printable(state)] if state != said else []
+            said = state
+            if lines := lines + [line for change in changes for line in change_lines(change)]:
+                print(*lines, sep="\n", flush=True)
+
+    def _frames(self, frame_s: float = FRAME_S) -> Iterator[list[Change]]:
+        link, started_at = self._feed.link, time.monotonic()
+        yield []
+        while not self._until(self.board):
+            changes, frame_at = [], time.monotonic() + frame_s
+            while (wait_s := frame_at - time.monotonic()) > 0:
+                if message := self._feed.receive(wait_s):
+                    changes += self.board.apply(message)
+            if link.turned_away or (self._feed.survey is None and frame_at - started_at > self._patience_s):
+                raise WallscanError(link.problem)
+            yield changes
