@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 
 from compiler.datasets.labelled import LabelledWall
+from compiler.datasets.photos import GANG_MM
 from compiler.training.corpus import Corpus
 from compiler.training.places import clear_of_marks, off_centre
 from compiler.training.specimens import Specimen
@@ -15,9 +16,6 @@ from edge.arrays import Points
 from edge.vision.patches import Look
 
 Finder = Callable[[LabelledWall], Points]
-
-_GANG_MM = 80
-"""A photograph's mark is a square that stands for this much, which gives the scale there."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ class Miner:
         for photo in self.corpus.photos:
             for mark in photo.marks:
                 if mark.label in self.labels:
-                    scale = _GANG_MM / mark.w_px
+                    scale = GANG_MM / mark.w_px
                     view = replace(photo.view, wall=replace(photo.wall, mm_per_px=scale))
                     centre_mm = np.array([mark.x_px, mark.y_px]) * scale
                     specimens.append(
