@@ -10,7 +10,8 @@ from pathlib import Path
 from protocol.errors import WallscanError
 
 MAX_TABLE_BYTES = 64 * 2**20
-FORMULA_STARTS = tuple("=+-@\t\r")
+FORMULA = re.compile(r"'*[-=+@\t\r]")
+"""What a spreadsheet would run. wallscan writes one more apostrophe before it, and reads one fewer."""
 
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+([.,]\d+)?") for mark in ".,"}
 _NO_VALUE = {"", "-", "na", "n/a", "#n/a", "null", "none"}
@@ -34,7 +35,7 @@ class Row:
 
     def text(self, column: str) -> str:
         text = self.cells.get(column, "")
-        return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_STARTS) else text
+        return text.removeprefix("'") if FORMULA.match(text) else text
 
     def number(self, column: str, low: float, high: float) -> float:
         value = self.optional_number(column, low, high)

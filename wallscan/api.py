@@ -12,9 +12,9 @@ from compiler.native.loading import load_detector
 from edge.engine.batch import Source, search_walls
 from edge.engine.detector import Detector
 from edge.textures import find_textures
-from edge.textures.scales import Scale
 from protocol.detections import Detections
 from protocol.errors import WallscanError
+from protocol.limits import check_wall
 from protocol.wall import Pixels, Wall
 
 _built_in_detector = cache(load_detector)
@@ -46,7 +46,6 @@ def detect_pixels(
     workers: int | None = None,
 ) -> tuple[Wall, Detections]:
     """The same for one texture in memory: 8-bit grey, BGR or BGRA, as OpenCV holds it."""
-    Scale(mm_per_px, bottom_mm).check()
     pixels = np.asarray(pixels)
     if pixels.ndim == 2:
         pixels = np.dstack([pixels] * 3)
@@ -55,6 +54,7 @@ def detect_pixels(
             f"pixels must be 8-bit grey, BGR or BGRA, not {pixels.dtype} of shape {pixels.shape}"
         )
     wall = Wall(name, pixels.shape[1], pixels.shape[0], mm_per_px, bottom_mm)
+    check_wall(wall)
     return _search([lambda: (wall, pixels)], detector, workers, None)[0]
 
 

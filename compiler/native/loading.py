@@ -7,6 +7,7 @@ from edge.engine.detector import Detector
 from edge.engine.loading import with_overrides
 from edge.model.file import Model
 from edge.model.library import load_library
+from protocol.errors import WallscanError
 
 
 def load_detector(
@@ -23,4 +24,7 @@ def load_detector(
 def detector_for(model: Model, library: Path | None = None) -> Detector:
     """Without `library`, the cached one, which is built on first use."""
     forests = load_library(library, model.forests_digest) if library else compile_forests(model.forests)
-    return Detector(model, forests)
+    try:
+        return Detector(model, forests)
+    except KeyError as part:
+        raise WallscanError(f"the model is damaged: it lacks {part}") from None

@@ -11,6 +11,7 @@ from edge.model.file import Model
 from edge.model.manifest import HeightPrior, Manifest
 from edge.tables import read_text
 from protocol.errors import WallscanError
+from protocol.limits import HEIGHT_MM_RANGE
 
 PRIOR_OFF = "off"
 
@@ -39,4 +40,7 @@ def _read_prior(path: Path, manifest: Manifest) -> HeightPrior:
         raise WallscanError(
             f"{path}: the model has no class {min(unknown)!r}, only {', '.join(manifest.classes)}"
         )
+    low_mm, high_mm = HEIGHT_MM_RANGE
+    if not all(low_mm <= band.centre_mm <= high_mm for bands in prior.bands.values() for band in bands):
+        raise WallscanError(f"{path}: centre_mm must be between {low_mm:g} and {high_mm:g}")
     return replace(prior, bands=manifest.prior.bands | prior.bands)

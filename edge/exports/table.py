@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from edge.files import replacing, require_writable
-from edge.tables import FORMULA_STARTS
+from edge.tables import FORMULA
 from protocol.detections import Detections
 from protocol.errors import WallscanError
 from protocol.wall import Wall
@@ -61,4 +61,4 @@ def _rows(wall: Wall, detections: Detections) -> Iterator[tuple[Cell, ...]]:
 
 
 def _inert(cell: Cell) -> Cell:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell

@@ -10,6 +10,7 @@ from pathlib import Path
 from edge.textures.images import images_in, read_image
 from edge.textures.scales import Scale, ScaleTable
 from protocol.errors import WallscanError
+from protocol.limits import check_wall
 from protocol.wall import Pixels, Wall
 
 
@@ -29,7 +30,12 @@ class Texture:
             raise WallscanError(self.problem or f"{self.path} has no scale")
         pixels = read_image(self.path)
         height_px, width_px = pixels.shape[:2]
-        return Wall(self.name, width_px, height_px, self.mm_per_px, self.bottom_mm, self.ceiling_mm), pixels
+        wall = Wall(self.name, width_px, height_px, self.mm_per_px, self.bottom_mm, self.ceiling_mm)
+        try:
+            check_wall(wall)
+        except WallscanError as error:
+            raise WallscanError(f"{self.path}: {error}") from None
+        return wall, pixels
 
 
 def find_textures(
@@ -39,8 +45,8 @@ def find_textures(
 
     A bad path, file or row becomes a texture that fails to load, so it cannot cost the others their results.
     """
+    check_wall(Wall("any", 1, 1, 1 if mm_per_px is None else mm_per_px, bottom_mm))
     given = Scale(mm_per_px, bottom_mm)
-    given.check()
     table_in = cache(ScaleTable)
     found: dict[Path, Texture] = {}
     for path in map(Path, paths):

@@ -1,6 +1,8 @@
 """Image files to pixels and back. Pillow reads the header; OpenCV, which is faster, reads the rest."""
 
 import io
+import logging
+import warnings
 from pathlib import Path
 
 import cv2
@@ -16,6 +18,9 @@ MAX_IMAGE_PIXELS = 500_000_000
 MAX_FILE_BYTES = 2**31 - 1
 
 Image.MAX_IMAGE_PIXELS = None  # Pillow's own limit is smaller than a long corridor.
+# A damaged file gets one line from us, and none from the decoders.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+logging.getLogger("PIL").addHandler(logging.NullHandler())
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 

@@ -6,23 +6,13 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from edge.tables import Row, read_table
-from protocol.errors import WallscanError
-
-MM_PER_PX_RANGE = (0.1, 10.0)
-HEIGHT_MM_RANGE = (-100_000.0, 100_000.0)
+from protocol.limits import HEIGHT_MM_RANGE, MM_PER_PX_RANGE
 
 
 class Scale(NamedTuple):
     mm_per_px: float | None = None
     bottom_mm: float | None = None
     ceiling_mm: float | None = None
-
-    def check(self) -> None:
-        """Refuse measurements that were typed and cannot be meant."""
-        limits = MM_PER_PX_RANGE, HEIGHT_MM_RANGE, HEIGHT_MM_RANGE
-        for name, value, (low, high) in zip(self._fields, self, limits, strict=True):
-            if value is not None and not low <= value <= high:
-                raise WallscanError(f"{name} is {value:g}, which is not between {low:g} and {high:g}")
 
 
 def name_key(file: str) -> str:
