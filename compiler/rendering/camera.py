@@ -11,7 +11,7 @@ from protocol.wall import Pixels
 def photograph(scene: Floats, dice: Dice, mm_per_px: float) -> Pixels:
     """`scene` is BGR from 0 to 1, or above where it is blown out. The size is kept."""
     height, width = scene.shape[:2]
-    sensor_mm = max(dice.spread(1.3, 4.6), mm_per_px)
+    sensor_mm = max(dice.spread(1.4, 5.2), mm_per_px)
     # A wall seen at a slant is sampled more coarsely one way.
     stretch = 1 + abs(dice.about(0, 0.25))
     steps_mm = (sensor_mm * stretch, sensor_mm)[:: dice.pick(1, 1, -1)]

@@ -1,32 +1,121 @@
 """Small things on walls and doors that a detector mistakes for devices."""
 
+import cv2
+import numpy as np
+
 from compiler.rendering import sockets
 from compiler.rendering.dice import Dice
-from compiler.rendering.materials import anything, black, hollow, metal, painted, white
+from compiler.rendering.materials import Material, anything, black, hollow, metal, painted, white
 from compiler.rendering.plates import Fixture, Gang
 from compiler.rendering.relief import Relief, disc, square
+from edge.arrays import Floats
 
 LOOKALIKE = "lookalike"
 
 
 def random_lookalike(dice: Dice) -> Fixture:
     relief = Relief(280, 280)
-    kinds = {_handle: 3, _knob: 2, _lock: 1.5, _vent: 1.5, _picture: 2, _sign: 2, _pull: 1, _hinge: 1}
+    kinds = {_handle: 4.5, _knob: 2, _lock: 1.5, _vent: 1.5, _picture: 2, _sign: 2, _pull: 1, _hinge: 1}
     kinds |= {_cover: 1.5, _holes: 1.5, _loose_cable: 1, _panes: 1.5, _flush_plate: 0.7, _spotlight: 1}
+    kinds |= {_controls: 2.5, _mixer: 1, _lettering: 2, _dials: 1.5}
     dice.weighted(kinds)(relief, dice)
     return Fixture(relief, [Gang(LOOKALIKE, 0, 0, 60, 60)])
 
 
+def cut_out(picture: Floats, dice: Dice) -> Fixture:
+    """Pieces of a photograph, the size of a plate: a postcard, a magnet, or a border of patterned tiles."""
+    count, side_mm = dice.weighted({1: 6, 3: 1, 8: 3}), dice.between(45, 110)
+    outline = side_mm, side_mm * dice.pick(1, 1, dice.spread(0.6, 1.5)), dice.pick(0, 0, 5, side_mm)
+    pitch_mm = side_mm + dice.between(0, 10)
+    relief = Relief(count * pitch_mm + 70, outline[1] + 70)
+    gangs = [Gang(LOOKALIKE, (place - (count - 1) / 2) * pitch_mm, 0, 60, 60) for place in range(count)]
+    level_mm, rim_mm, rim = dice.spread(0.5, 14), dice.pick(0, dice.between(6, 24)), anything(dice)
+    for gang in gangs:
+        pen = relief.at(gang.x_mm, 0)
+        pen.put(outline, level_mm, rim, bevel_mm=2)
+        side_px = dice.whole(len(picture) // 8, len(picture) // 2)
+        corners = dice.rng.integers(0, len(picture) - side_px, (5, 2))
+        pieces = (picture[top : top + side_px, left : left + side_px] for left, top in corners)
+        size = int(outline[0] - rim_mm), int(outline[1] - rim_mm)
+        # A plain piece in a pale rim would be a rocker switch in all but name.
+        piece = np.asarray(cv2.resize(max(pieces, key=lambda piece: float(piece[::4, ::4].std())), size))
+        pen.print((piece * (1 if piece[..., 1].std() > 0.05 else np.float32(painted(dice)[:3]))) ** 2)
+    return Fixture(relief, gangs)
+
+
+def _controls(pen: Relief, dice: Dice) -> None:
+    """An entry phone, a keypad or a remote control in its holder."""
+    material, width_mm, height_mm = (
+        dice.pick(white, white, metal, black)(dice),
+        dice.between(42, 190),
+        dice.between(95, 190),
+    )
+    pen.put((width_mm, height_mm, dice.between(2, 12)), 20, material, bevel_mm=4)
+    display = width_mm * dice.between(0.6, 0.9), height_mm * dice.between(0.15, 0.55), 2
+    pen.at(0, display[1] / 2 - height_mm * 0.42).put(display, 19, dice.pick(black, metal)(dice))
+    button, finish = (
+        (dice.between(6, 13), dice.between(4, 10), 3),
+        dice.pick(material.times(0.7), anything(dice)),
+    )
+    columns = dice.whole(2, 4)
+    for row in range(dice.whole(0, 4)):
+        for column in range(columns):
+            x_mm = (column - (columns - 1) / 2) * width_mm * 0.7 / columns
+            pen.at(x_mm, height_mm * (0.38 - 0.11 * row)).put(button, 22, finish)
+
+
+def _mixer(pen: Relief, dice: Dice) -> None:
+    """A shower's controls."""
+    chrome, side_mm = dice.pick(metal, metal, black)(dice), dice.between(60, 170)
+    pen.put(dice.pick(disc(side_mm), (side_mm * 0.7, side_mm, 8)), 6, chrome, bevel_mm=5)
+    pen.at(0, -side_mm * 0.28).put(disc(dice.between(15, 40)), 25, chrome.times(0.7), bevel_mm=6)
+    pen.at(0, side_mm * 0.1).put(disc(dice.between(35, 52)), 34, chrome, bevel_mm=7)
+    pen.at(0, side_mm * 0.1, dice.about(0, 40)).at(0, 45).put((12, 80, 5), 38, chrome, bevel_mm=5)
+
+
+def _dials(pen: Relief, dice: Dice) -> None:
+    """The front of a cooker or a washing machine."""
+    panel, knob = dice.pick(white, white, metal, black)(dice), dice.pick(white, metal, black)(dice)
+    pen.put((280, dice.between(60, 280), 3), 3, panel)
+    count, diameter_mm = dice.whole(1, 5), dice.between(20, 52)
+    for place in range(count):
+        at = pen.at((place - count // 2) * (diameter_mm + 22), 0, dice.about(0, 25))
+        at.put(disc(diameter_mm + 5), 3, panel.times(0.6))
+        at.put(disc(diameter_mm), 14, knob, bevel_mm=4)
+        at.put((6, diameter_mm * 0.9, 2), 22, knob, bevel_mm=2)
+
+
+def _lettering(pen: Relief, dice: Dice) -> None:
+    """A brand name or a door number. Round letters pass for sockets."""
+    height_mm = dice.spread(14, 70)
+    text = "".join(dice.pick(*"OOGCDQ0869BaeogSINRLEHM") for _ in range(dice.whole(1, 7)))
+    ink = np.zeros((int(height_mm * 1.6), min(int(height_mm * (len(text) + 0.4)), 270)), np.uint8)
+    origin = int(height_mm * 0.2), int(height_mm * 1.3)
+    cv2.putText(ink, text, origin, cv2.FONT_HERSHEY_DUPLEX, height_mm / 23, (255,), dice.whole(1, 4))
+    paper, letters = np.array(white(dice)[:3]), np.array(dice.pick(black, painted, metal)(dice)[:3])
+    pen.put(
+        (ink.shape[1] + dice.spread(2, 200), ink.shape[0] + dice.spread(2, 200), 3),
+        dice.between(0.5, 4),
+        Material(*paper),
+    )
+    pen.print((paper + (letters - paper) * ink[..., None] / 255).astype(np.float32))
+
+
 def _handle(pen: Relief, dice: Dice) -> None:
     material = dice.pick(metal, metal, black, white)(dice)
-    rose = dice.pick(disc(52), square(52, 3), (dice.between(28, 48), dice.between(70, 220), dice.pick(3, 14)))
-    pen.put(rose, 7, material, bevel_mm=2)
+    rose = dice.pick(
+        disc(52),
+        square(52, 3),
+        (dice.between(28, 48), dice.between(70, 150) + dice.pick(0, 70), dice.pick(3, 14)),
+    )
+    pen = pen.at(0, dice.about(0, 12))
+    pen.at(0, 20 * (rose[1] > 100)).put(rose, 7, material, bevel_mm=2)
     if rose[1] == 52 and dice.chance(0.7):
         pen.at(0, 78).put(rose, 7, material, bevel_mm=2)
     if rose[1] == 52 or rose[1] > 170:
         _keyhole(pen.at(0, 78), 7, dice)
-    lever = pen.at(0, 0, dice.pick(0, 180, 0, 180, 90)).at(50, 0)
-    lever.put((dice.between(110, 130), dice.between(14, 22), 8), 36, material, bevel_mm=6)
+    lever = pen.at(0, 0, dice.pick(0, 180, 0, 180, 90)).at(dice.between(35, 50), 0)
+    lever.put((dice.between(85, 125), dice.between(14, 22), 8), 36, material, bevel_mm=6)
 
 
 def _knob(pen: Relief, dice: Dice) -> None:

@@ -1,13 +1,13 @@
-"""Puts faces into the plates and frames of each national style."""
+"""Puts faces into a plate or a frame of several gangs."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from compiler.rendering import fittings, sockets, switches
+from compiler.rendering import sockets
 from compiler.rendering.dice import Dice
 from compiler.rendering.inserts import Face, Insert
-from compiler.rendering.materials import Material, black, housing, white
-from compiler.rendering.relief import Outline, Relief, square
+from compiler.rendering.materials import Material, black, housing, metal, white
+from compiler.rendering.relief import Outline, Relief
 
 SOCKET, SWITCH, FITTING = "socket", "switch", "fitting"
 """A fitting is any other plate: a data outlet, a thermostat, a blank."""
@@ -40,125 +40,8 @@ class Layout(NamedTuple):
     faces: Mapping[str, Mapping[Insert, float]]
     """How often each face stands for a label."""
     separate_plates: bool = False
-
-
-_FITTINGS: Mapping[Insert, float] = {
-    fittings.data_outlet: 3,
-    fittings.aerial_outlet: 2,
-    fittings.thermostat: 3,
-    fittings.blank: 1.5,
-}
-_ROCKERS: Mapping[Insert, float] = {switches.rocker: 94, switches.dimmer: 5, switches.toggle: 1}
-
-
-def _faces(
-    socket: Mapping[Insert, float], switch: Mapping[Insert, float]
-) -> dict[str, Mapping[Insert, float]]:
-    return {SOCKET: socket, SWITCH: switch, FITTING: _FITTINGS}
-
-
-def _corner_mm(dice: Dice) -> float:
-    return dice.between(6, 16) if dice.chance(0.2) else dice.between(0.5, 5)
-
-
-def schuko(dice: Dice) -> Layout:
-    side_mm, radius_mm = dice.between(78, 88), _corner_mm(dice)
-    face = square(dice.between(50, 58) if dice.chance(0.75) else dice.between(60, 70), radius_mm * 0.6)
-    faces = _faces({sockets.schuko: 98, sockets.lidded: 2}, _ROCKERS)
-    separate = dice.chance(0.12)
-    pitch_mm = side_mm + dice.between(0, 6) if separate else dice.weighted({71: 9, 57: 1})
-    if pitch_mm < face[0] + 2:
-        face = square(52, face[2])
-    return Layout((side_mm + dice.pick(0, 0, 0, 4), side_mm, radius_mm), pitch_mm, face, faces, separate)
-
-
-def french(dice: Dice) -> Layout:
-    side_mm = dice.between(39, 54)
-    face = square(side_mm, dice.weighted({1.5: 6, 6: 2, side_mm / 2: 1.5}))
-    pitch_mm = dice.weighted({71: 8, 57: 1, side_mm + 2: 1})
-    plate = square(dice.between(76, 86), _corner_mm(dice))
-    return Layout(plate, pitch_mm, face, _faces({sockets.french: 1}, _ROCKERS))
-
-
-def danish(dice: Dice) -> Layout:
-    """Small modules, with a slim frame or none."""
-    side_mm = dice.between(44, 52)
-    plate = square(side_mm + dice.pick(2, 3, 6, 14), dice.between(1, 6))
-    faces = _faces({sockets.danish: 1}, {switches.rocker: 1})
-    return Layout(plate, side_mm + dice.pick(1, 2, 8, 22), square(side_mm - 2, dice.between(1, 5)), faces)
-
-
-def british(dice: Dice) -> Layout:
-    faces = _faces({sockets.british: 1}, {switches.small_rockers: 88, switches.dimmer: 6, switches.rocker: 6})
-    return Layout(
-        square(86, dice.between(1, 6)), dice.between(90, 110), square(52), faces, separate_plates=True
-    )
-
-
-def british_double(dice: Dice) -> Layout:
-    faces = _faces({sockets.british: 1}, {switches.small_rockers: 1})
-    plate = 146, 86, dice.between(1, 6)
-    return Layout(plate, dice.between(150, 175), (110, 52, 1), faces, separate_plates=True)
-
-
-def american(dice: Dice) -> Layout:
-    extra_mm = dice.pick(0, 0, 9)
-    faces = _faces({sockets.american: 1}, {switches.paddle: 50, switches.toggle: 45, switches.dimmer: 5})
-    return Layout((70 + extra_mm, 114 + extra_mm, dice.between(1, 6)), 46, (33, 67, 1.5), faces)
-
-
-def australian(dice: Dice) -> Layout:
-    faces = _faces({sockets.australian: 1}, {switches.small_rockers: 1})
-    return Layout((116, 75, dice.between(2, 9)), 125, (80, 50, 2), faces, separate_plates=True)
-
-
-def italian(dice: Dice) -> Layout:
-    faces = _faces({_modules(sockets.italian): 1}, {_modules(switches.rocker): 1})
-    plate = dice.between(112, 124), dice.between(78, 88), _corner_mm(dice)
-    return Layout(plate, 135, (67, 45, 1), faces, separate_plates=True)
-
-
-def _modules(insert: Insert) -> Insert:
-    """Three narrow modules side by side, some of them blanked off."""
-
-    def draw(pen: Relief, face: Face, dice: Dice) -> None:
-        module = face._replace(outline=(21.5, 44, 1))
-        for x_mm, used in zip((-22.3, 0, 22.3), dice.pick((0, 1, 0), (1, 0, 1), (1, 1, 1)), strict=True):
-            if used:
-                insert(pen.at(x_mm, 0), module, dice)
-            else:
-                pen.at(x_mm, 0).put(module.outline, face.level_mm + 0.7, face.material)
-
-    return draw
-
-
-Style = Callable[[Dice], Layout]
-STYLES: Mapping[Style, float] = {
-    schuko: 33,
-    french: 20,
-    danish: 11,
-    british: 8,
-    british_double: 6,
-    american: 14,
-    australian: 3,
-    italian: 5,
-}
-
-
-def random_plate(dice: Dice) -> Fixture:
-    style = dice.weighted(STYLES)
-    layout = style(dice)
-    count = dice.weighted({1: 58, 2: 22, 3: 10, 4: 7, 5: 3})
-    if layout.separate_plates:
-        count = min(count, 2 if layout.plate[0] > 100 else 4)
-    odds = {SOCKET: 44, SWITCH: 3 if style is british_double else 48, FITTING: 9}
-    labels = [dice.weighted(odds)]
-    while len(labels) < count:
-        labels.append(labels[-1] if dice.chance(0.65) else dice.weighted(odds))
-    upright_chance = {schuko: 0.35, french: 0.35, danish: 0.7, american: 0.1, australian: 0.2, italian: 0.08}
-    vertical = dice.chance(upright_chance.get(style, 0))
-    trunking = dice.chance(0.5 if style is danish else 0.04)
-    return draw_plate(layout, labels, dice, vertical=vertical, trunking=trunking, plug_chance=0.13)
+    outlets_mm: Sequence[tuple[float, float]] = ((0, 0),)
+    """Where plugs go, from the middle of a gang."""
 
 
 def draw_plate(
@@ -181,14 +64,17 @@ def draw_plate(
 
     material = finish(dice)
     floor_mm = _trunking(row, length_mm, height_mm, material, dice) if trunking else 0
-    surface_box = not trunking and dice.chance(0.07)
+    surface_box = not trunking and dice.chance(0.09)
+    if surface_box and dice.chance(0.4):
+        conduit = relief.at(0, dice.pick(-200, -200, 200))
+        conduit.put((dice.between(14, 24), 400, 0), 16, material.times(dice.between(0.6, 1)), bevel_mm=7)
     level_mm = floor_mm + (dice.between(18, 36) if surface_box else dice.between(1 if trunking else 4, 11))
     bevel_mm = dice.between(1, 3.5) if dice.chance(0.65) or width_mm < 70 else dice.between(4, 13)
-    if finish is housing and dice.chance(0.09):
-        inner = dice.pick(white, white, black)(dice)
+    if finish is housing and dice.chance(0.3 if surface_box else 0.09):
+        inner = dice.pick(white, white, black, metal)(dice)
     else:
         inner = material.times(dice.between(0.92, 1.1))
-    face = Face(layout.face, level_mm, inner, inner.times(dice.between(0.15, 0.9)))
+    face = Face(layout.face, level_mm, inner, inner.times(dice.between(0.15, 1)))
     places_mm = [(place - (len(labels) - 1) / 2) * layout.pitch_mm for place in range(len(labels))]
     if layout.separate_plates:
         for along_mm in places_mm:
@@ -209,9 +95,8 @@ def draw_plate(
     gangs = []
     for label, along_mm, has_plug in zip(labels, places_mm, plugged, strict=True):
         if has_plug:
-            off_mm = {110: (dice.pick(-36, 36), 4), 80: (dice.pick(-28, 28), 10), 33: (0, dice.pick(-19, 19))}
-            x_mm, y_mm = off_mm.get(int(layout.face[0]), (0, 0))
-            sockets.plug(row.at(along_mm + x_mm, y_mm, -90 * vertical), level_mm, dice)
+            for x_mm, y_mm in sorted({dice.pick(*layout.outlets_mm) for _ in layout.outlets_mm}):
+                sockets.plug(row.at(along_mm + x_mm, y_mm, -90 * vertical), level_mm, dice)
         gangs.append(
             Gang(label, 0, along_mm, *size_mm[::-1]) if vertical else Gang(label, along_mm, 0, *size_mm)
         )

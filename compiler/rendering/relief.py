@@ -56,6 +56,12 @@ class Relief:
         shape = self.x_mm, self.y_mm, self._angle, *outline, level_mm, bevel_mm, slope, bow_mm
         _stamp(self.height_mm, self.finish, np.array(shape), np.array((*material, 1), np.float32))
 
+    def print(self, colours: Floats) -> None:
+        """Lay a picture of linear BGR, centred on the pen, over whatever has been put there."""
+        top, left = int(self.y_mm - colours.shape[0] / 2), int(self.x_mm - colours.shape[1] / 2)
+        finish = self.finish[top : top + colours.shape[0], left : left + colours.shape[1]]
+        finish[..., :3] = colours * finish[..., 4:]
+
 
 @kernel
 def _stamp(heights_mm: Floats, finish: Floats, shape: Floats, material: Floats) -> None:

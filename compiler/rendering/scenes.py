@@ -10,18 +10,20 @@ from compiler.datasets.labelled import IGNORE, LabelledWall, Mark
 from compiler.rendering.camera import photograph
 from compiler.rendering.dice import Dice
 from compiler.rendering.lighting import random_lighting
-from compiler.rendering.lookalikes import random_lookalike
+from compiler.rendering.lookalikes import LOOKALIKE, cut_out, random_lookalike
 from compiler.rendering.mounting import mount
-from compiler.rendering.plates import Fixture, random_plate
+from compiler.rendering.plates import Fixture
+from compiler.rendering.styles import random_plate
 from compiler.rendering.surfaces import add_trim, random_surface
 from edge.arrays import Floats
 from protocol.wall import Pixels, Wall
 
 SCENE_MM = 608
+_FAINTEST_LEVELS = 1.1
 
 
 def random_fixture(dice: Dice) -> Fixture:
-    return random_plate(dice) if dice.chance(0.8) else random_lookalike(dice)
+    return random_plate(dice) if dice.chance(0.7) else random_lookalike(dice)
 
 
 def render_scene(
@@ -32,10 +34,12 @@ def render_scene(
 ) -> LabelledWall:
     """A fixture on a drawn wall or on a plain part of one of the `backdrops`, which may be none.
 
-    Marks are sockets, switches, other fittings and lookalikes; `IGNORE` where one is mostly hidden.
+    Marks are sockets, switches, other fittings and lookalikes; `IGNORE` where one cannot be made out.
     """
     dice, side_px = Dice(rng), round(SCENE_MM / mm_per_px)
     fixture = subject(dice)
+    if backdrops and fixture.gangs[0].label == LOOKALIKE and dice.chance(0.3):
+        fixture = cut_out(_plain_crop(backdrops, dice, side_px, tries=1), dice)
     extent_mm = max(max(abs(g.x_mm) + g.width_mm / 2, abs(g.y_mm) + g.height_mm / 2) for g in fixture.gangs)
     if backdrops and dice.chance(0.45):
         surface = _plain_crop(backdrops, dice, side_px, tries=dice.pick(2, 5, 9))
@@ -47,7 +51,13 @@ def render_scene(
     lighting, to_px = random_lighting(dice), _distortion(dice) / mm_per_px
     glow, middle_px = _glow(surface, dice), side_px / 2 + dice.about(0, 4)
     marks = mount(surface, fixture, (middle_px, middle_px), to_px, lighting, glow)
-    if dice.chance(0.18):
+    if dice.chance(0.06):  # the same frame again, close above or below
+        below_mm = dice.pick(-1, 1) * (
+            fixture.gangs[0].height_mm + 2 * abs(fixture.gangs[0].y_mm) + dice.between(4, 30)
+        )
+        x_px, y_px = (to_px @ (0, below_mm) + middle_px).tolist()
+        marks += mount(surface, fixture, (x_px, y_px), to_px, lighting, glow)
+    elif dice.chance(0.18):
         away_mm = [dice.about(0, 15), dice.pick(-1, 1) * (extent_mm + dice.between(50, 160))][
             :: dice.pick(1, -1)
         ]
@@ -63,7 +73,19 @@ def render_scene(
         pixels = pixels[:end_px] if dice.chance(0.4) else np.ascontiguousarray(pixels[:, :end_px])
     height_px, width_px = pixels.shape[:2]
     marks = [mark for mark in marks if 0 <= mark.x_px < width_px and 0 <= mark.y_px < height_px]
+    marks = [mark if _visible(pixels, mark, mm_per_px) else mark._replace(label=IGNORE) for mark in marks]
     return LabelledWall(Wall("rendered", width_px, height_px, mm_per_px), pixels, marks)
+
+
+def _visible(pixels: Pixels, mark: Mark, mm_per_px: float) -> bool:
+    """A device lost in darkness or glare would teach the model to see devices in blank wall."""
+    half_px = 0.42 * min(mark.w_px, mark.h_px)
+    left, top = max(int(mark.x_px - half_px), 0), max(int(mark.y_px - half_px), 0)
+    face = pixels[top : int(mark.y_px + half_px) + 1, left : int(mark.x_px + half_px) + 1, 1].astype(
+        np.float32
+    )
+    fine, coarse = (cv2.GaussianBlur(face, (0, 0), sigma_mm / mm_per_px) for sigma_mm in (2, 8))
+    return bool(np.std(fine - coarse) >= _FAINTEST_LEVELS)
 
 
 def _plain_crop(backdrops: Sequence[LabelledWall], dice: Dice, side_px: int, tries: int) -> Floats:
@@ -93,7 +115,7 @@ def _plain_crop(backdrops: Sequence[LabelledWall], dice: Dice, side_px: int, tri
 def _distortion(dice: Dice) -> Floats:
     """What a rough scale, a wall out of plane and a plate out of true do to a fixture."""
     scale, aspect = (
-        dice.spread(0.8, 1.2),
+        dice.spread(0.78, 1.2),
         math.exp(dice.about(0, 0.07) - 0.4 * dice.chance(0.05) * dice.between(0, 1)),
     )
     turn, shear = dice.about(0, 0.015), dice.about(0, 0.06 if dice.chance(0.15) else 0.01)
@@ -111,7 +133,7 @@ def _glow(surface: Floats, dice: Dice) -> Floats:
     tint = wall / level
     if np.ptp(tint) < 0.3 and level > 0.4 and dice.chance(0.75):  # a white wall
         return (level / dice.between(0.8, 0.98) * tint ** dice.between(0.6, 1.1)).astype(np.float32)
-    return (dice.between(max(level, 0.25), max(level * 1.2, 0.95)) * tint ** dice.between(0, 0.7)).astype(
+    return (dice.between(max(level, 0.3), max(level * 1.2, 0.95)) * tint ** dice.between(0, 0.5)).astype(
         np.float32
     )
 

@@ -26,7 +26,7 @@ def french(pen: Relief, face: Face, dice: Dice) -> None:
 
 def danish(pen: Relief, face: Face, dice: Dice) -> None:
     moulding(pen, face, face.outline, dice.between(0, 1))
-    depth_mm = dice.pick(0.5, 2, 4, 6)
+    depth_mm = dice.pick(0, 0.5, 2, 4, 6, 10)
     pen.put(disc(dice.between(36, 41)), face.level_mm - depth_mm, face.material.times(dice.between(0.85, 1)))
     pen = pen.at(0, 0, dice.pick(0, 0, 0, 180, 90, 45))
     floor_mm = face.level_mm - depth_mm
@@ -106,18 +106,18 @@ def plug(pen: Relief, level_mm: float, dice: Dice) -> None:
         {
             disc(dice.between(34, 39)): 5,
             (36, 15, 7): 1.5,
-            square(dice.between(40, 49), dice.between(8, 18)): 2,
+            square(dice.between(42, 54), dice.between(8, 22)): 3,
             (dice.between(28, 45), dice.between(40, 70), 6): 1.5,
         }
     )
-    top_mm = level_mm + dice.between(12, 28)
+    top_mm = level_mm + dice.between(12, 34)
     pen.put(body, top_mm, material, bevel_mm=dice.between(3, 9))
     if dice.chance(0.92):
         cable(pen.at(0, dice.pick(0, body[1] / 2 - 4)), top_mm + 4, material, dice)
 
 
 def cable(pen: Relief, level_mm: float, material: Material, dice: Dice) -> None:
-    thick_mm, bend_deg = dice.between(4, 8), dice.about(0, 4)
+    thick_mm, bend_deg = dice.between(4, 8), dice.about(0, 6)
     pen = pen.at(0, 0, dice.about(0, 35))
     for link in range(26):
         width_mm = thick_mm + max(7 - 2 * link, 0)

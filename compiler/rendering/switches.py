@@ -26,6 +26,16 @@ def rocker(pen: Relief, face: Face, dice: Dice) -> None:
         pen.at(0, dice.pick(0, 0.3, -0.3) * height_mm).put(mark, level_mm, neutral(dice.between(0.15, 0.6)))
 
 
+def keys(pen: Relief, face: Face, dice: Dice) -> None:
+    """Danish: one or two flat keys that take up only part of a module."""
+    moulding(pen, face, face.outline, 0.5)
+    width_mm, height_mm, radius_mm = face.outline
+    key = width_mm * dice.between(0.7, 0.95), height_mm * dice.between(0.35, 0.48), radius_mm
+    pen = pen.at(0, 0, dice.pick(0, 90))
+    for share in dice.pick((0,), (-0.25, 0.25), (-0.25, 0.25)):
+        moulding(pen.at(0, share * height_mm), face, key, 3, slope=dice.between(-0.15, 0.15))
+
+
 def small_rockers(pen: Relief, face: Face, dice: Dice) -> None:
     """British and Australian: one to four narrow rockers on a bare plate."""
     count = dice.weighted({1: 55, 2: 28, 3: 14, 4: 3})

@@ -1,5 +1,7 @@
 """Learns the filters of the glance and of the close look, in rounds of mining."""
 
+import numpy as np
+
 from compiler.datasets.labelled import LabelledWall
 from compiler.rendering.plates import FITTING, SOCKET, SWITCH
 from compiler.training.corpus import Corpus, whole
@@ -23,7 +25,9 @@ def fit_glance(corpus: Corpus, screen: Screen, recipe: NetworkRecipe, workshop: 
 
     miner = Miner("Glance", corpus, [GLANCE], dict.fromkeys(LABELS, 1), 36, workshop)
     descent = Descent("Glance: filters", GlanceNetwork, recipe.steps, 20, workshop)
-    descent.add(miner.from_scenes(seeds, per_scene=2) + miner.real_devices())
+    descent.add(
+        miner.from_scenes(seeds, per_scene=2) + miner.real_devices() + miner.from_photos(_anywhere, 1, 5, 0)
+    )
     for done in range(recipe.rounds):
         find = glance_finder(screen, Glance(descent.arrays, _SUSPICIOUS_LOGIT)) if done else seeds
         descent.add(miner.from_photos(find, recipe.photo_passes, 150, done + 1))
@@ -34,7 +38,11 @@ def fit_glance(corpus: Corpus, screen: Screen, recipe: NetworkRecipe, workshop: 
 def fit_close_look(corpus: Corpus, proposals: Finder, recipe: NetworkRecipe, workshop: Workshop) -> Arrays:
     miner = close_miner("Close look", corpus, workshop)
     descent = Descent("Close look: filters", CloseNetwork, recipe.steps, 10, workshop)
-    descent.add(miner.from_scenes(proposals, per_scene=1) + miner.real_devices())
+    descent.add(
+        miner.from_scenes(proposals, per_scene=1)
+        + miner.real_devices()
+        + miner.from_photos(_anywhere, 1, 5, 0)
+    )
     for done in range(recipe.rounds):
         find = _still_suspicious(proposals, CloseLook(descent.arrays)) if done else proposals
         descent.add(miner.from_photos(find, recipe.photo_passes, 25, done + 1))
@@ -48,6 +56,12 @@ def close_miner(title: str, corpus: Corpus, workshop: Workshop) -> Miner:
 
 def glance_finder(screen: Screen, glance: Glance) -> Finder:
     return lambda picture: glance(screen(picture.view, whole(picture.wall)))
+
+
+def _anywhere(picture: LabelledWall) -> Points:
+    """Mining alone would never show the filters a blank wall."""
+    across, down = np.meshgrid(*(np.linspace(0.1, 0.9, 5) * side_mm for side_mm in whole(picture.wall)[2:]))
+    return np.column_stack([across.ravel(), down.ravel()])
 
 
 def _still_suspicious(proposals: Finder, close_look: CloseLook) -> Finder:
