@@ -14,11 +14,10 @@ def boost(
     labels: NDArray[Any],
     rounds: int,
     workshop: Workshop,
-    weights: NDArray[Any] | None = None,
     **parameters: object,
 ) -> lightgbm.Booster:
     repeatable = {"seed": workshop.seed, "deterministic": True, "force_col_wise": True}
     parameters = (
         {"objective": "binary", "verbose": -1, "num_threads": workshop.threads} | repeatable | parameters
     )
-    return lightgbm.train(parameters, lightgbm.Dataset(rows, labels, weight=weights), rounds)
+    return lightgbm.train(parameters, lightgbm.Dataset(rows, labels), rounds)

@@ -126,11 +126,10 @@ def _fit_stage(
             labels[::every],
             stage.trees,
             workshop,
-            None,
             feature_fraction=share,
             **shape,
         )
         chosen = chosen[np.argsort(-trial.feature_importance("gain"), kind="stable")[:keep]]
-    booster = boost(rows[:, chosen], labels, stage.trees, workshop, None, **shape)
+    booster = boost(rows[:, chosen], labels, stage.trees, workshop, **shape)
     scores = np.asarray(booster.predict(background[:, chosen], raw_score=True))
     return chosen.tolist(), checkpoint(booster), float(np.quantile(scores, 1 - stage.pass_share))

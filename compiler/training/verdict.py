@@ -48,14 +48,13 @@ def describe(
     return Examples(np.vstack(list(batches)), np.array([specimen.label for specimen in specimens], np.uint8))
 
 
-def fit_verdict(examples: Examples, outputs: int, workshop: Workshop, weights: Floats | None = None) -> bytes:
+def fit_verdict(examples: Examples, outputs: int, workshop: Workshop) -> bytes:
     # Many small trees with random thresholds give scores that rise smoothly, which ranks better.
     booster = boost(
         examples.rows,
         examples.labels,
         150,
         workshop,
-        weights,
         objective="multiclass",
         num_class=outputs,
         learning_rate=0.08,

@@ -23,7 +23,7 @@ from protocol.wall import Pixels
 KIND, VERSION = "learned", 1
 FOREST = "verdict"
 """Its outputs are probabilities: background, other fitting, then the model's classes."""
-NOT_DEVICES = 2
+FITTING_OUTPUT, NOT_DEVICES = 1, 2
 
 SHIFT_UNIT_MM = 16
 """Both networks end in (dx, dy) to the device's centre in this unit, then their logits."""
