@@ -12,7 +12,7 @@ from edge.progress import silent
 def patches():
     rng, examples = np.random.default_rng(0), []
     frames = [Frame(150, 150, ["socket"]), Frame(400, 150, ["switch"]), Frame(300, 350, CLASSES * 2)]
-    wall = render_wall(0, 600, 500, frames, 1)
+    wall = render_wall(0, 600, 500, frames, 1.3)
     for mark, centre_mm in zip(wall.marks, wall.centres_mm, strict=True):
         variants = augment(wall.view.around(centre_mm, 164, 1), 15, rng)
         examples += [(patch, 1 + CLASSES.index(mark.label)) for patch in variants]

@@ -16,18 +16,17 @@ from edge.vision.view import View
 STRIDE_MM = STRIDE_PX * MM_PER_PX
 NEIGHBOUR_MM = 1.5 * STRIDE_MM
 """Takes in the eight windows round one."""
-MAX_CLIMBS = 3
+MAX_CLIMBS = 4
 MAX_GROUP_STRIDES = 16
 """Keeps a group's integral images in the processor's cache."""
 
-_FIRST_LOOKS = np.array([(0, 0), (-1, -1), (1, -1), (-1, 1), (1, 1)])
 _NEIGHBOURS = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)])
 
 
 class ThesisJudge:
     """Windows are centred on spots: (x, y) in strides from the wall's corner, screened or not."""
 
-    drift_mm = float((1 + MAX_CLIMBS) * STRIDE_MM)
+    drift_mm = float(MAX_CLIMBS * STRIDE_MM)
     reach_mm = drift_mm + PATCH_PX * MM_PER_PX / 2 + STRIDE_MM
 
     def __init__(self, model: Model, forests: Forests) -> None:
@@ -55,14 +54,13 @@ class ThesisJudge:
         weights = height_weights(self._manifest.prior, self._manifest.classes, view.wall, points_mm)
         return Verdicts(points_mm, votes * weights)
 
-    def _climb(self, view: View, seeds: Indices) -> tuple[Indices, NDArray[np.float64]]:
-        """Look sparsely round each seed, then closely round each promising peak until it stays put."""
-        spots = _unseen(seeds, _FIRST_LOOKS, seeds[:0])
+    def _climb(self, view: View, spots: Indices) -> tuple[Indices, NDArray[np.float64]]:
+        """Look at each spot, then round each promising peak until it stays put."""
         votes = self._votes(view, spots)
         for _ in range(MAX_CLIMBS):
             best = votes.max(axis=1)
             peaks = local_maxima(_points_mm(spots), best, NEIGHBOUR_MM) & (best >= self._promising)
-            if not len(fresh := _unseen(spots[peaks], _NEIGHBOURS, spots)):
+            if not len(fresh := _unseen_neighbours(spots[peaks], spots)):
                 break
             spots, votes = np.vstack([spots, fresh]), np.vstack([votes, self._votes(view, fresh)])
         return spots, votes
@@ -87,8 +85,8 @@ def _points_mm(spots: Indices) -> Points:
     return (spots * STRIDE_MM).astype(np.float64)
 
 
-def _unseen(centres: Indices, steps: Indices, seen: Indices) -> Indices:
-    reached = (centres[:, None] + steps).reshape(-1, 2)
+def _unseen_neighbours(centres: Indices, seen: Indices) -> Indices:
+    reached = (centres[:, None] + _NEIGHBOURS).reshape(-1, 2)
     fresh = {*map(tuple, reached.tolist())} - {*map(tuple, seen.tolist())}
     return np.array(sorted(fresh), np.intp).reshape(-1, 2)
 
