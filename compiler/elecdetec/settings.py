@@ -80,12 +80,12 @@ def default_ini(threshold: float = 0.5) -> Ini:
 def read_ini(path: Path) -> Ini:
     if not path.is_file():
         raise WallscanError(f"{path}: no such ini file")
-    parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=";")
+    parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=(";", "#"))
     try:
         # Indented lines would otherwise continue the value above them.
         parser.read_file(map(str.strip, read_text(path).splitlines()), path.name)
         sections = {
-            name.strip().lower(): {key: _value(key, text) for key, text in parser[name].items()}
+            name.strip().lower(): {key: _value(key, text.strip('"')) for key, text in parser[name].items()}
             for name in parser.sections()
         }
         return msgspec.convert(sections, Ini, strict=False)

@@ -21,7 +21,7 @@ result_directory_name = out 100%\r
 ; a comment\r
 filename_result_suffix = _found ; another\r
 detection_label_thresholds = 0.26, 0.65\r
-detection_labels = 1, 2\r
+detection_labels = "1, 2"  # quoted\r
 [common] ; both modes\r
 file_extentions = png,JPG\r
 """
