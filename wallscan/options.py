@@ -44,6 +44,11 @@ def add_scale_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_table_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, metavar="FILE.csv", help="the detections (default: printed)")
+    parser.add_argument("--doubtful", action="store_true", help='list the "check this" candidates too')
+
+
 def add_model_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", type=Path, metavar="FILE", help="a model file (default: the built-in one)")
 

@@ -1,5 +1,6 @@
 """Labelled walls and patches, from whichever format the user has."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -88,9 +89,9 @@ def _holds(folder: Path, suffix: str, sign: bytes) -> list[Path]:
 
 
 def _named(box: Box, classes: Sequence[str] | None) -> Box:
-    label = box.label.strip().lower()
-    if not label:
-        raise WallscanError(f"{box.source}: the label is empty")
+    label = unicodedata.normalize("NFKC", box.label).strip().lower()
+    if not (label and label.isprintable()):
+        raise WallscanError(f"{box.source}: the label {box.label!r} is empty or has control characters")
     if classes is None or label == IGNORE:
         return box._replace(label=label)
     spellings = {name.lower(): name for name in classes}

@@ -1,5 +1,7 @@
 """What the build needs to know of a Treelite checkpoint."""
 
+from typing import Any
+
 import numpy as np
 import treelite
 
@@ -15,10 +17,10 @@ class Trees:
             self.model = model = treelite.Model.deserialize_bytes(checkpoint)
         except treelite.TreeliteError:
             raise WallscanError(f"forest {name!r} is not a Treelite checkpoint, or is damaged") from None
-        header = model.get_header_accessor()
+        header: Any = model.get_header_accessor()
         self.count, self.features = int(model.num_tree), int(model.num_feature)
-        self.outputs = int(header.get_field("num_target")[0] * header.get_field("num_class").max())
-        self.has_leaf_vectors = bool(header.get_field("leaf_vector_shape").prod() > 1)
+        self.outputs = int(np.prod(header.get_field("num_target")) * np.max(header.get_field("num_class")))
+        self.has_leaf_vectors = bool(np.prod(header.get_field("leaf_vector_shape")) > 1)
         if not self.count or (model.input_type, model.output_type) != ("float32", "float32"):
             raise WallscanError(f"forest {name!r} must have trees, with float32 thresholds and leaves")
         kinds, columns, thresholds = (
@@ -39,7 +41,7 @@ class Trees:
         rows = np.zeros((count, self.features), np.float32)
         for column in np.unique(self._columns):
             values = rng.choice(self._thresholds[self._columns == column], count)
-            rows[:, column] = np.nextafter(values, rng.choice(np.float32([-np.inf, np.inf]), count))
+            rows[:, column] = np.nextafter(values, rng.choice(np.array([-np.inf, np.inf], np.float32), count))
             rows[:, column] = np.where(rng.random(count) < 1 / 3, values, rows[:, column])
         return np.nan_to_num(rows)
 

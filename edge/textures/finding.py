@@ -92,7 +92,7 @@ def _distinct_names(paths: Iterable[Path]) -> dict[Path, str]:
     namesakes = defaultdict(list)
     for path in paths:
         namesakes[path.name].append(path)
-    names = {}
+    names: dict[Path, str] = {}
     for group in namesakes.values():
         depth = 1
         while len({path.parts[-depth:] for path in group}) < len(group):

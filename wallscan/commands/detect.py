@@ -20,8 +20,7 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_texture_options(parser)
-    parser.add_argument("--out", type=Path, metavar="FILE.csv", help="the detections (default: printed)")
-    parser.add_argument("--doubtful", action="store_true", help='list the "check this" candidates too')
+    options.add_table_options(parser)
     parser.add_argument("--survey", type=Path, metavar="FILE", help="also record the walls in this survey")
     parser.add_argument("--draw", type=Path, metavar="DIR", help="write each texture with its devices marked")
     parser.add_argument("--maps", type=Path, metavar="DIR", help="write each class's response map")
@@ -31,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from edge.engine.batch import search_walls
-    from edge.exports.table import detections_table, require_table_path, save_table
+    from edge.exports.table import require_table_path
     from edge.textures import find_textures
 
     if args.out:
@@ -61,13 +60,20 @@ def run(args: argparse.Namespace) -> int:
                     problems.add(str(error))
                     complain(error)
     if results:
-        table = detections_table(results, doubtful=args.doubtful)
-        if args.out:
-            save_table(args.out, table)
-        else:
-            print_table(table)
-        say(summary(results))
+        report(results, args)
     return EXIT_FAILED if problems else 0
+
+
+def report(results: "Results", args: argparse.Namespace) -> None:
+    """Write or print the table, as `options.add_table_options` asked, then sum it up."""
+    from edge.exports.table import detections_table, save_table
+
+    table = detections_table(results, doubtful=args.doubtful)
+    if args.out:
+        save_table(args.out, table)
+    else:
+        print_table(table)
+    say(summary(results))
 
 
 def summary(results: "Results") -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from compiler.datasets.formats.sheet import Box, Pictures, Sheet
 from edge.tables import read_table
 
-MAX_PX = 2**20
+MAX_PX = 999_999
 
 
 def read(path: Path) -> list[Sheet]:
