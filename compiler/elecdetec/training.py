@@ -18,14 +18,14 @@ from edge.vision.thesis.picture import PATCH_PX, RIM_PX, WINDOW_PX
 from protocol.errors import WallscanError
 
 
-def train_from_patches(folder: Path, ini: Ini, progress: Progress) -> Model:
+def train_from_patches(folder: Path, ini: Ini, progress: Progress, workers: int) -> Model:
     patches = read_patches(folder, ini, progress)
     recipe = Recipe(
         forest=ForestRecipe(max_rounds=ini.training.max_bootstrap_stages),
         prior=HeightPrior(),
         screen=set(patches.classes) <= set(KNOWN.values()),  # the screen would dismiss anything else
     )
-    return train_on(patches, recipe, 0, progress)
+    return train_on(patches, recipe, 0, progress, workers)
 
 
 def read_patches(folder: Path, ini: Ini, progress: Progress) -> Patches:

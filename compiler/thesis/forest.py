@@ -1,6 +1,5 @@
 """The weighted random forest of section 3.3, and its iterative training."""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -53,7 +52,12 @@ def drawn_shares(labels: Indices) -> NDArray[np.float64]:
 
 
 def fit_forest(
-    rows: Floats, labels: Indices, recipe: ForestRecipe, rng: np.random.Generator, progress: Progress
+    rows: Floats,
+    labels: Indices,
+    recipe: ForestRecipe,
+    rng: np.random.Generator,
+    progress: Progress,
+    workers: int = 1,
 ) -> tuple[VotingForest, list[int]]:
     """Algorithm 2. Gives the forest that misjudged the fewest rows, and that count for each round."""
     hard = np.zeros(len(labels), bool)
@@ -61,7 +65,7 @@ def fit_forest(
     for number in range(1, 1 + (recipe.max_rounds if recipe.iterative else 1)):
         chosen = hard | (_draw(labels, rng) if recipe.iterative else True)
         trees = []
-        for tree in _grow_trees(rows[chosen], labels[chosen], recipe, rng):
+        for tree in _grow_trees(rows[chosen], labels[chosen], recipe, rng, workers):
             trees.append(tree)
             progress(f"Growing the forest, round {number}", len(trees), recipe.trees)
         forests.append(VotingForest(trees, int(labels.max()) + 1))
@@ -82,7 +86,7 @@ def _draw(labels: Indices, rng: np.random.Generator) -> NDArray[np.bool_]:
 
 
 def _grow_trees(
-    rows: Floats, labels: Indices, recipe: ForestRecipe, rng: np.random.Generator
+    rows: Floats, labels: Indices, recipe: ForestRecipe, rng: np.random.Generator, workers: int
 ) -> Iterator[DecisionTreeClassifier]:
     """Bags are drawn here because scikit-learn's forest draws its own by weight, and the thesis evenly."""
     columns = np.asfortranarray(rows)  # a split reads one feature of many rows
@@ -95,5 +99,5 @@ def _grow_trees(
         )
         return tree.fit(columns, labels, sample_weight=bag * weights, check_input=False)
 
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
+    with ThreadPoolExecutor(workers) as threads:
         yield from threads.map(grow, rng.spawn(recipe.trees))

@@ -1,6 +1,5 @@
 """The training set of section 4.1, from rendered devices and indoor photographs."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, cycle, islice
@@ -12,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from compiler.datasets.labelled import IGNORE, LabelledWall
-from compiler.datasets.photos import load_photos
+from compiler.datasets.photos import GANG_MM, load_photos
 from compiler.native.loading import load_detector
 from compiler.rendering.plates import SOCKET, SWITCH
 from compiler.rendering.scenes import render_scene
@@ -30,8 +29,6 @@ CORNER_JITTER_PX = 4
 SCALE_JITTER = 0.1
 OFF_CENTRE_MM = 28
 """A window this far from every rendered device is background, which tells the gangs of a frame apart."""
-GANG_MM = 85
-"""Gives a scale to a device in a photograph."""
 MIN_GANG_PX = 20
 SCENE_SHARE = 0.3
 """Of the negatives. The rest come from the photographs."""
@@ -50,7 +47,7 @@ class Patches(NamedTuple):
 
 
 def collect_patches(recipe: PatchRecipe, folder: Path, seed: int, progress: Progress) -> Patches:
-    rng, photos = np.random.default_rng(seed), load_photos(folder)
+    rng, photos = np.random.default_rng(seed), load_photos(folder, progress)
     scenes: list[LabelledWall] = []
 
     def fresh_scenes() -> Iterator[LabelledWall]:
@@ -101,8 +98,8 @@ def _devices(scene: LabelledWall) -> Iterator[tuple[Pixels, int]]:
 
 def _photographed_devices(photo: LabelledWall) -> Iterator[tuple[Pixels, int]]:
     for mark in photo.marks:
-        if (size_px := math.sqrt(mark.w_px * mark.h_px)) >= MIN_GANG_PX:
-            scaled = replace(photo.wall, mm_per_px=GANG_MM / size_px)
+        if mark.w_px >= MIN_GANG_PX:
+            scaled = replace(photo.wall, mm_per_px=GANG_MM / mark.w_px)
             yield from _devices(LabelledWall(scaled, photo.pixels, [mark]))
 
 

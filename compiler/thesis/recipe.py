@@ -58,7 +58,7 @@ class Recipe(Settings, frozen=True):
     separation_mm: Positive = 36
 
 
-def read_recipe(written: dict[str, Any]) -> Recipe:
+def thesis_recipe(written: dict[str, Any]) -> Recipe:
     try:
         return msgspec.convert(written, Recipe)
     except msgspec.ValidationError as error:

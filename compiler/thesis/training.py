@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from compiler.thesis.export import export_forest
 from compiler.thesis.forest import fit_forest
 from compiler.thesis.patches import Patches, collect_patches
-from compiler.thesis.recipe import Recipe, read_recipe
+from compiler.thesis.recipe import Recipe, thesis_recipe
 from compiler.thesis.tables import choose_features
 from edge.arrays import Floats, Indices
 from edge.model.file import Model
@@ -23,13 +23,14 @@ from edge.vision.thesis.templates import Pca
 STEPS_PER_DEVIATION = 16
 
 
-def train(recipe: dict[str, Any], photos: Path, seed: int, progress: Progress) -> Model:
+def train(recipe: dict[str, Any], photos: Path, seed: int, progress: Progress, workers: int = 1) -> Model:
     """Train on rendered devices and a folder of photos."""
-    settings = read_recipe(recipe)
-    return train_on(collect_patches(settings.patches, photos, seed, progress), settings, seed, progress)
+    settings = thesis_recipe(recipe)
+    patches = collect_patches(settings.patches, photos, seed, progress)
+    return train_on(patches, settings, seed, progress, workers)
 
 
-def train_on(patches: Patches, recipe: Recipe, seed: int, progress: Progress) -> Model:
+def train_on(patches: Patches, recipe: Recipe, seed: int, progress: Progress, workers: int = 1) -> Model:
     pool = choose_features(recipe.features, patches, seed)
     sources = _sources(pool)
     rows = np.empty((len(patches.labels), len(sources)), np.float32)
@@ -37,7 +38,9 @@ def train_on(patches: Patches, recipe: Recipe, seed: int, progress: Progress) ->
         rows[number] = pool(Picture(patch), WHOLE_PATCH)[0, sources]
         progress("Describing the patches", number + 1, len(rows))
     _coarsen(rows)
-    forest, errors = fit_forest(rows, patches.labels, recipe.forest, np.random.default_rng(seed), progress)
+    forest, errors = fit_forest(
+        rows, patches.labels, recipe.forest, np.random.default_rng(seed), progress, workers
+    )
     checkpoint, pool = export_forest(forest, pool, sources)
     manifest = Manifest(
         format_version=FORMAT_VERSION,

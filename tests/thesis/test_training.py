@@ -9,7 +9,7 @@ import compiler
 from compiler.native.loading import detector_for
 from compiler.rendering.room import Frame, render_wall
 from compiler.thesis.patches import augment
-from compiler.thesis.recipe import Recipe, read_recipe
+from compiler.thesis.recipe import Recipe, thesis_recipe
 from compiler.thesis.training import train
 from edge.model.file import Model
 from edge.progress import silent
@@ -20,7 +20,7 @@ from protocol.errors import WallscanError
 
 def test_every_shipped_recipe_is_valid_and_another_experiment():
     paths = Path(compiler.__file__).with_name("recipes").glob("thesis*.toml")
-    recipes = {path.stem: read_recipe(tomllib.loads(path.read_text("utf-8"))) for path in paths}
+    recipes = {path.stem: thesis_recipe(tomllib.loads(path.read_text("utf-8"))) for path in paths}
     assert recipes["thesis"] == Recipe()
     assert len({*map(repr, recipes.values())}) == len(recipes) > 30
 
@@ -38,7 +38,7 @@ def test_every_shipped_recipe_is_valid_and_another_experiment():
 )
 def test_a_wrong_recipe_is_refused_with_its_cause(written, cause):
     with pytest.raises(WallscanError, match=cause):
-        read_recipe(written)
+        thesis_recipe(written)
 
 
 def test_augmentation_scales_by_a_tenth_and_flips_about_half():

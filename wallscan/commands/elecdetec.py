@@ -36,11 +36,11 @@ def run(args: argparse.Namespace) -> int:
     ini = read_ini(ini_path) if ini_path else None
     model_file = model_path(args.config) if args.config else None
     if args.mode == "train":
-        return _train(args.dir, model_file, ini)
+        return _train(args.dir, model_file, ini, args.workers)
     return _detect(args.dir, model_file, ini, args.workers)
 
 
-def _train(folder: Path, model_file: Path | None, ini: "Ini | None") -> int:
+def _train(folder: Path, model_file: Path | None, ini: "Ini | None", workers: int) -> int:
     from compiler.elecdetec.settings import default_ini
     from compiler.elecdetec.training import train_from_patches
     from edge.files import require_writable
@@ -49,7 +49,7 @@ def _train(folder: Path, model_file: Path | None, ini: "Ini | None") -> int:
         raise WallscanError("training needs -c, the model file to write")
     require_writable(model_file)
     with progress_bar() as progress:
-        train_from_patches(folder, ini or default_ini(), progress).save(model_file)
+        train_from_patches(folder, ini or default_ini(), progress, workers).save(model_file)
     say(f"Wrote {model_file}")
     return 0
 
