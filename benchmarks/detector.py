@@ -21,6 +21,7 @@ from edge.textures import find_textures
 
 PEERS_FOLDER = Path(__file__).with_name("peers")
 PEERS = ("openvino", "onnxruntime", "hog")
+WARM_UP_WALLS = 3
 
 
 def peers_python(folder):
@@ -42,7 +43,8 @@ def seconds_for(function, *arguments):
 
 def measure(textures, detector, python):
     """The walls' areas, and for each contender the seconds that each wall took."""
-    search_texture(detector, *textures[0].load())  # loads the kernels
+    for texture in textures[:WARM_UP_WALLS]:  # loads the kernels
+        search_texture(detector, *texture.load())
     areas_m2, ours, decoding = [], [], []
     for texture in textures:
         wall, pixels = texture.load()

@@ -1,6 +1,8 @@
 """The `wallscan` command: picks a subcommand and turns its errors into one line."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -35,6 +37,7 @@ def build_parser(wanted: str = "") -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    atexit.register(gc.freeze)  # or Python sweeps all of Numba's objects before it exits
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a Windows pipe cannot spell every wall's name
     try:
