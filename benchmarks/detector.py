@@ -17,7 +17,7 @@ import psutil
 
 from compiler.native.loading import load_detector
 from edge.engine.search import search_texture
-from edge.textures import find_textures
+from edge.textures import decode_image, find_textures
 
 PEERS_FOLDER = Path(__file__).with_name("peers")
 PEERS = ("openvino", "onnxruntime", "hog")
@@ -50,7 +50,7 @@ def measure(textures, detector, python):
         wall, pixels = texture.load()
         areas_m2.append(wall.area_m2)
         ours.append(seconds_for(search_texture, detector, wall, pixels))
-        decoding.append(seconds_for(cv2.imdecode, np.fromfile(texture.path, np.uint8), cv2.IMREAD_COLOR))
+        decoding.append(seconds_for(decode_image, texture.path.read_bytes()))
     seconds = {"wallscan": ours}
     walls = json.dumps([(str(texture.path), texture.mm_per_px) for texture in textures])
     for peer in PEERS:

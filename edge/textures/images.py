@@ -1,13 +1,15 @@
-"""Image files to pixels and back. Pillow reads the header; OpenCV, which is faster, reads the rest."""
+"""Image files to pixels and back. Pillow reads the header, and faster decoders read the rest."""
 
 import io
 import logging
+import re
 import warnings
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+import simplejpeg
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from edge.files import replacing
 from protocol.errors import WallscanError
@@ -16,6 +18,8 @@ from protocol.wall import Pixels
 IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp"})
 MAX_IMAGE_PIXELS = 500_000_000
 MAX_FILE_BYTES = 2**31 - 1
+
+_LOST_DATA = re.compile(r"[Pp]remature end|bad Huffman|bad arithmetic|instead of RST")
 
 Image.MAX_IMAGE_PIXELS = None  # Pillow's own limit is smaller than a long corridor.
 # A damaged file gets one line from us, and none from the decoders.
@@ -38,6 +42,8 @@ def decode_image(data: bytes | memoryview, max_pixels: int = MAX_IMAGE_PIXELS) -
                 raise WallscanError("the image has 32-bit or signed samples: save it with 8 or 16 bits")
             if image.has_transparency_data:
                 return _with_alpha(image)
+            if image.format in ("JPEG", "MPO") and (jpeg := _plain_jpeg(image, data)) is not None:
+                return jpeg
             image.verify()  # PNG's checksums, before libpng prints its own complaint
         pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
     except UnidentifiedImageError:
@@ -47,6 +53,17 @@ def decode_image(data: bytes | memoryview, max_pixels: int = MAX_IMAGE_PIXELS) -
     if pixels is None:
         raise WallscanError("the image is truncated or damaged")
     return np.asarray(pixels)
+
+
+def _plain_jpeg(image: Image.Image, data: bytes | memoryview) -> Pixels | None:
+    """None for a JPEG that is rotated, CMYK or harmlessly odd. OpenCV would fill lost data in with grey."""
+    try:
+        pixels = simplejpeg.decode_jpeg(data, "BGR", strict=True)
+    except ValueError as warning:
+        if _LOST_DATA.search(str(warning)):
+            raise
+        return None
+    return pixels if image.mode != "CMYK" and image.getexif().get(ExifTags.Base.Orientation, 1) == 1 else None
 
 
 def _with_alpha(image: Image.Image) -> Pixels:

@@ -84,6 +84,13 @@ def test_damage_gives_pixels_or_a_message(kind):
             assert "\n" not in str(error)
 
 
+def test_a_jpeg_with_a_hole_is_refused_but_one_with_padding_is_not():
+    data = saved(BGR, "JPEG", quality=100)
+    with pytest.raises(WallscanError, match="damaged"):
+        decode_image(data[:-900] + data[-100:])
+    assert np.array_equal(decode_image(data[:20] + bytes(3) + data[20:]), decode_image(data))
+
+
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
