@@ -43,6 +43,8 @@ class _Transfer:
     """Tiles that earlier sessions got acknowledged."""
     acknowledged: int = 0
     stored_px: int = 0
+    error: str | None = None
+    """Why its tiles ran out early. It stays open, and counts as such, until the daemon closes it."""
 
     def reopen(self, at: float) -> None:
         self.open_at, self.tiles, self.ended = at, None, False
@@ -144,8 +146,7 @@ class Client:
                 try:
                     ended = self._send_tiles(handle, transfer.tiles)
                 except WallscanError as error:
-                    self._conclude(handle, Detections.of(), str(error))
-                    ended = True
+                    transfer.error, ended = str(error), True
                 if ended:
                     self._link.send(End(handle))
                     transfer.tiles, transfer.ended = None, True
@@ -193,7 +194,7 @@ class Client:
                 transfer.reopen(time.monotonic() + RETRY_S)
                 self._wait(reply.reason)
             case Refused():
-                self._conclude(handle, Detections.of(), reply.reason)
+                self._conclude(handle, Detections.of(), transfer.error or reply.reason)
 
     def _conclude(self, handle: int, detections: Detections, error: str | None = None) -> None:
         self._outcomes.append(Outcome(self._transfers.pop(handle).upload.wall, detections, error))

@@ -175,12 +175,12 @@ def test_a_bad_wall_costs_no_other_its_result(daemon):
     uploads = [
         Upload(replace(wall, name="text"), "a", lambda: [TileData(wall.rect, "jpeg", b"text")]),
         Upload(replace(wall, name="holed"), "b", lambda: list(cut_tiles(pixels, 100))[1:]),
-        Upload(replace(wall, name="failing"), "c", failing),
+        *(Upload(replace(wall, name="failing" + " " * number), "c", failing) for number in range(40)),
         Upload.of(replace(wall, name="coarse", mm_per_px=500), pixels),
         Upload.of(wall, pixels),
     ]
     with Client(str(daemon.address)) as client:
-        assert {outcome.wall.name: outcome.error for outcome in client.send_all(uploads)} == {
+        assert {outcome.wall.name.strip(): outcome.error for outcome in client.send_all(uploads)} == {
             "text": "not a readable JPEG, PNG, TIFF or WebP image",
             "holed": "incomplete: 1.00 m² missing",
             "failing": "the scanner fell over",
