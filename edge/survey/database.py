@@ -109,7 +109,8 @@ def connect(path: Path) -> sqlite3.Connection:
 
 def prepare(database: sqlite3.Connection, path: Path, *, writing: bool) -> None:
     """Refuse what is not a survey before anything is written to it. A writer fills an empty file."""
-    if writing and not database.execute("SELECT 1 FROM sqlite_schema").fetchone():
+    database.execute("SELECT 1 FROM sqlite_schema").fetchall()  # rolls back a creation that was cut short
+    if writing and not path.stat().st_size:
         database.executescript(SCHEMA)
     if database.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
         raise WallscanError(f"{path}: not a wallscan survey")
