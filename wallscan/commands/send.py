@@ -3,20 +3,18 @@
 import argparse
 import math
 from collections.abc import Iterator
-from pathlib import Path
 
 from protocol.errors import WallscanError
 from wallscan import options
-from wallscan.commands.detect import summary
-from wallscan.messages import EXIT_FAILED, complain, print_table, say
+from wallscan.commands.detect import report
+from wallscan.messages import EXIT_FAILED, complain, say
 from wallscan.progress import progress_bar
 from wallscan.stream_options import add_client_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_texture_options(parser)
-    parser.add_argument("--out", type=Path, metavar="FILE.csv", help="the detections (default: printed)")
-    parser.add_argument("--doubtful", action="store_true", help='list the "check this" candidates too')
+    options.add_table_options(parser)
     parser.add_argument(
         "--tile",
         type=options.bounded(int, 1, math.inf),
@@ -30,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from edge.exports.table import detections_table, require_table_path, save_table
+    from edge.exports.table import require_table_path
     from edge.sending import texture_upload
     from edge.textures import find_textures
     from protocol.client import Client
@@ -68,10 +66,5 @@ def run(args: argparse.Namespace) -> int:
         except WallscanError as failure:
             fail(f"{failure}; {len(finished)} of {len(textures)} walls are finished")
     if results := [finished[texture.name] for texture in textures if texture.name in finished]:
-        table = detections_table(results, doubtful=args.doubtful)
-        if args.out:
-            save_table(args.out, table)
-        else:
-            print_table(table)
-        say(summary(results))
+        report(results, args)
     return EXIT_FAILED if problems else 0
