@@ -80,7 +80,7 @@ class Desk:
         elif not stored.status.finished:
             raise NameTakenError(wall.name, f"tiles of different pixels or of another file{ADVICE}")
         else:
-            case = self.cases[wall.name] = Case(Receipt(wall), None)
+            case = self._install(Case(Receipt(wall), None))
         case.sender, case.handle = sender, request.handle
         sender.send(Opened(request.handle, case.intake.status.stored_px if case.intake else 0))
         return case
@@ -125,11 +125,16 @@ class Desk:
         intake = Intake(self._survey, WallSearch(self._detector, wall), source, self._model)
         with storage_errors(self._survey.path):
             ready = intake.resume(resumed) if resumed else []
-        if old := self.cases.get(wall.name):
-            old.dismiss(Refused(f"another sender has taken over {wall.name}", old.handle, retry=True))
-            self.drop(old)
-        case = self.cases[wall.name] = Case(intake.receipt, intake)
+        case = self._install(Case(intake.receipt, intake))
         self._search(case, intake, ready, time.monotonic())
+        return case
+
+    def _install(self, case: Case) -> Case:
+        name = case.receipt.wall.name
+        if old := self.cases.get(name):
+            old.dismiss(Refused(f"another sender has taken over {name}", old.handle, retry=True))
+            self.drop(old)
+        self.cases[name] = case
         return case
 
     def _fill(self, case: Case, arrival: Arrival, pixels: Pixels) -> None:

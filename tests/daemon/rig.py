@@ -4,6 +4,8 @@ import time
 from collections import defaultdict
 from contextlib import contextmanager
 
+import cv2
+
 from edge.daemon.hub import Hub
 from edge.daemon.server import Daemon
 from edge.daemon.workers import Workers
@@ -70,9 +72,11 @@ class Bench:
         self._numbers[route, handle] = 0
         self.send(route, Open(handle, wall, source, replace))
 
-    def tile(self, route, rect, pixels, handle=0):
+    def tile(self, route, rect, pixels, handle=0, png=False):
         """`pixels` are those of the whole wall."""
         _, encoding, payload = TileData.raw(rect, pixels[rect.slices])
+        if png:
+            encoding, payload = "png", cv2.imencode(".png", pixels[rect.slices])[1].tobytes()
         self.send(route, Tile(handle, self._numbers[route, handle], rect, encoding), payload)
         self._numbers[route, handle] += 1
         self.hub.admit()
