@@ -44,7 +44,7 @@ def _segments(state: WallState, _patches: int, width: int, height: int) -> list[
     picture = compose(wall, state.patches)
     picture[picture[..., 3] == 0, :3] = UNSEARCHED_BGR
     small = cv2.resize(picture, (columns, 2 * rows), interpolation=cv2.INTER_AREA)
-    colours = (np.asarray(small, np.uint8)[..., 2::-1] & 0xF8).tolist()  # fewer shades, so more cached styles
+    colours = (np.asarray(small, np.uint8)[..., 2::-1] & 0xFC).tolist()  # fewer shades, so more cached styles
     marked = defaultdict(list)
     for found in state.detections:
         row, column = int(found.y_px / wall.height_px * rows), int(found.x_px / wall.width_px * columns)

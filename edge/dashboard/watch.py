@@ -12,7 +12,7 @@ from edge.dashboard.words import change_lines
 from protocol.errors import WallscanError, printable
 from protocol.feed import Feed
 
-FRAME_S = 0.33
+FRAME_S = 0.4
 QUIET_WAIT_S = 1.0
 
 

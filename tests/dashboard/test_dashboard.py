@@ -26,7 +26,7 @@ DEVICES = [
 
 def news(name="hall", searched=0.5, **status):
     wall = Wall(name, 2000, 1000, 2.0, 0.0)
-    patch = make_patch(wall, Rect(0, 0, 1000, 1000), np.full((1000, 1000, 3), (4, 4, 204), np.uint8))
+    patch = make_patch(wall, Rect(0, 0, 1000, 1000), np.full((1000, 1000, 3), (2, 2, 202), np.uint8))
     return WallNews(WallStatus(wall, 1_000_000, searched, **status), DEVICES, [patch])
 
 
@@ -70,7 +70,7 @@ def test_the_picture_fills_in_and_marks_devices_where_they_are():
     assert len(rows) == 11
     assert places == {"?": (1, 8), "■": (5, 15), "●": (9, 2)}
     coloured = render(board, colours="truecolor")
-    assert coloured.index("38;2;200;0;0") < coloured.index("38;2;32;40;48")  # red wall, then unsearched
+    assert coloured.index("38;2;200;0;0") < coloured.index("38;2;36;40;48")  # red wall, then unsearched
 
 
 @settings(max_examples=15)
