@@ -8,6 +8,7 @@ from time import process_time
 import cv2
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from compiler.datasets.reading import read_labelled
 from compiler.evaluation.curve import Curve
@@ -42,9 +43,11 @@ def trainer(photos, folder, progress):
     """Gives a recipe's model behind today's default screen. One in `folder` from that recipe is reused."""
     patches = cache(lambda recipe: collect_patches(recipe, photos, SEED, progress))
 
-    def model_of(name):
+    def model_of(name, trees=None):
         recipe = thesis_recipe(read_recipe(name))
-        path = folder / f"{name}.model"
+        if trees:
+            recipe = replace(recipe, forest=replace(recipe.forest, trees=trees))
+        path = folder / (f"{name}-{trees}.model" if trees else f"{name}.model")
         wanted = msgspec.json.decode(msgspec.json.encode(recipe))
         if path.exists() and wanted.items() <= Model.load(path).manifest.recipe.items():
             progress(f"Reusing {path}", 1, 1)
@@ -68,12 +71,15 @@ def resampled(outcomes):
     return means
 
 
-def print_experiments(model_of, walls, progress):
+def print_experiments(model_of, walls, trees, progress):
     print("| | Thesis | Mean F | Against all features, 95% | Socket | Switch | Pooled F | at | Rounds |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     draws = {}
-    for title, (name, prior, published) in ROWS.items():
-        model = down_to_lowest_score(with_overrides(model_of(name), prior=prior))
+    rows = {title: (*row, trees) for title, row in ROWS.items()}
+    if trees:
+        rows["All, with all 250 trees"] = (*ROWS[FINAL], None)
+    for title, (name, prior, published, row_trees) in rows.items():
+        model = down_to_lowest_score(with_overrides(model_of(name, row_trees), prior=prior))
         outcomes = run_trial(detector_for(model), walls, 1, progress)
         by_class, pooled = (
             [curve.best.f for curve in curves_by_class(outcomes).values()],
@@ -118,13 +124,14 @@ def main():
     parser.add_argument("walls", type=Path, help="labelled walls for the experiments")
     parser.add_argument("room", type=Path, help="a few labelled walls, to search unscreened too")
     parser.add_argument("--models", type=Path, required=True, metavar="DIR", help="keeps the trained models")
+    parser.add_argument("--trees", type=int, metavar="N", help="smaller forests for the experiments")
     args = parser.parse_args()
     args.models.mkdir(parents=True, exist_ok=True)
     cv2.setNumThreads(1)
     walls, room = (read_labelled(folder, classes=CLASSES) for folder in (args.walls, args.room))
     with progress_bar() as progress:
         model_of = trainer(args.photos, args.models, progress)
-        print_experiments(model_of, walls, progress)
+        print_experiments(model_of, walls, args.trees, progress)
         print_screening(model_of("thesis"), room, progress)
         print_speed(model_of("thesis"), walls)
         print_speed(model_of("thesis"), room)
