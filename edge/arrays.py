@@ -1,7 +1,7 @@
 """Names for array types, and the one way that kernels are compiled."""
 
 from collections.abc import Callable
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
@@ -18,4 +18,4 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 def kernel(function: Function) -> Function:
     """Compile with Numba. Kernels release the GIL, which is what lets threads use every core."""
-    return numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function)
+    return cast(Function, numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function))

@@ -15,6 +15,9 @@ from protocol.errors import WallscanError
 from wallscan import commands
 from wallscan.messages import EXIT_FAILED, EXIT_INTERRUPTED, EXIT_USAGE, complain
 
+_EXTRAS = {"torch": "train"} | dict.fromkeys(("lightgbm", "matplotlib", "sklearn", "yaml"), "learn")
+"""Which extra installs each module that a plain installation leaves out."""
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -47,6 +50,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return code
     except BrokenPipeError:  # as after `| head`. Python flushes once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return EXIT_FAILED
+    except ModuleNotFoundError as error:
+        if error.name not in _EXTRAS:
+            raise
+        complain(f'this needs {error.name}: run `pip install ".[{_EXTRAS[error.name]}]"` in the checkout')
         return EXIT_FAILED
     except MemoryError:
         complain("out of memory: try fewer --workers, or smaller files")

@@ -44,7 +44,9 @@ def load_photos(folder: Path, progress: Progress = silent) -> list[LabelledWall]
         if (shrink := MAX_SIDE_PX / max(pixels.shape)) < 1:
             pixels = np.asarray(cv2.resize(pixels, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA))
         photo = LabelledWall(Wall(path.stem, pixels.shape[1], pixels.shape[0], NOMINAL_MM_PER_PX), pixels, [])
-        photos.append(replace(photo, marks=known[path.stem] if path.stem in known else _suspects(photo, detector())))
+        photos.append(
+            replace(photo, marks=known[path.stem] if path.stem in known else _suspects(photo, detector()))
+        )
         progress("Reading photographs", done, len(paths))
     return photos
 

@@ -19,7 +19,7 @@ def photograph(scene: Floats, dice: Dice, mm_per_px: float) -> Pixels:
     image = cv2.GaussianBlur(scene, (0, 0), sigmaX=steps_mm[0] * softness, sigmaY=steps_mm[1] * softness)
     size = round(width * mm_per_px / steps_mm[0]), round(height * mm_per_px / steps_mm[1])
     image = cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
-    image += dice.noise(*image.shape[:2], 1) * np.float32(dice.spread(0.001, 0.014))
+    image = image + dice.noise(*image.shape[:2], 1) * np.float32(dice.spread(0.001, 0.014))
     if dice.chance(0.55):
         amount = dice.between(0.2, 1.3)
         image = cv2.addWeighted(

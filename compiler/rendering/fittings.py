@@ -37,5 +37,4 @@ def thermostat(pen: Relief, face: Face, dice: Dice) -> None:
 def blank(pen: Relief, face: Face, dice: Dice) -> None:
     """Bare but for its screws."""
     reach_mm = face.outline[0] * dice.between(0.4, 0.55)
-    if dice.chance(0.7):
-        screws(pen.at(0, 0, dice.pick(0, 0, 90, 45)), face, dice, (-reach_mm, 0), (reach_mm, 0))
+    screws(pen.at(0, 0, dice.pick(0, 0, 90, 45)), face, dice, (-reach_mm, 0), (reach_mm, 0))

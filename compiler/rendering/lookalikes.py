@@ -39,7 +39,8 @@ def cut_out(picture: Floats, dice: Dice) -> Fixture:
         size = int(outline[0] - rim_mm), int(outline[1] - rim_mm)
         # A plain piece in a pale rim would be a rocker switch in all but name.
         piece = np.asarray(cv2.resize(max(pieces, key=lambda piece: float(piece[::4, ::4].std())), size))
-        pen.print((piece * (1 if piece[..., 1].std() > 0.05 else np.float32(painted(dice)[:3]))) ** 2)
+        tint = (1, 1, 1) if piece[..., 1].std() > 0.05 else painted(dice)[:3]
+        pen.print(np.square(piece * np.array(tint), dtype=np.float32))
     return Fixture(relief, gangs)
 
 
@@ -199,7 +200,7 @@ def _cover(pen: Relief, dice: Dice) -> None:
     """The lid of a junction box, an alarm or a sensor."""
     material, side_mm = white(dice), dice.between(45, 140)
     outline = dice.pick(
-        disc(side_mm), disc(side_mm), (side_mm, side_mm * dice.spread(0.4, 1.5), dice.between(1, 12))
+        disc(side_mm), disc(side_mm), (side_mm, side_mm * dice.pick(0.45, 0.55, 1.9), dice.between(1, 12))
     )
     pen.put(outline, dice.spread(1.5, 35), material, bevel_mm=dice.between(1, 10))
 
@@ -223,7 +224,7 @@ def _loose_cable(pen: Relief, dice: Dice) -> None:
 def _panes(pen: Relief, dice: Dice) -> None:
     """A distant window, or a small panelled door."""
     frame, glass = dice.pick(white, anything)(dice), dice.pick(black, metal, painted)(dice)
-    columns, rows = dice.whole(1, 3), dice.whole(1, 3)
+    columns, rows = dice.whole(1, 3), dice.whole(2, 3)
     width_mm, height_mm, bar_mm = dice.between(22, 65), dice.between(30, 70), dice.between(3, 9)
     pen.put((columns * width_mm + bar_mm, rows * height_mm + bar_mm, 0), 2, frame)
     for column in range(columns):

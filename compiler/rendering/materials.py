@@ -48,7 +48,7 @@ def hollow(dice: Dice) -> Material:
 
 def housing(dice: Dice) -> Material:
     """A plate's finish, as often as each is met."""
-    return dice.weighted({white: 86, metal: 8, black: 5, painted: 1})(dice)
+    return dice.weighted({white: 90, metal: 7, black: 2.6, painted: 0.4})(dice)
 
 
 def anything(dice: Dice) -> Material:

@@ -19,11 +19,11 @@ def mount(
     lighting: Lighting,
     glow: Floats,
 ) -> list[Mark]:
-    """Draw on `surface`. `to_px` is the 2 × 2 map from the fixture's millimetres; `glow` is the light's BGR."""
+    """Draw on `surface`. `to_px` is the 2 × 2 map from millimetres; `glow` is the light's BGR."""
     sprite = light(fixture.relief, lighting)
     scale = math.sqrt(abs(np.linalg.det(to_px)))
     if scale < 0.8:
-        sprite = np.asarray(cv2.blur(sprite, (3, 3)) + sprite) / 2
+        sprite = np.asarray(cv2.addWeighted(cv2.blur(sprite, (3, 3)), 0.5, sprite, 0.5, 0))
     half_mm = np.array(sprite.shape[1::-1]) / 2
     reach_px = np.abs(to_px) @ half_mm
     left, top = np.maximum(centre_px - reach_px, 0).astype(int)

@@ -74,13 +74,18 @@ def draw_plate(
         inner = dice.pick(white, white, black, metal)(dice)
     else:
         inner = material.times(dice.between(0.92, 1.1))
-    face = Face(layout.face, level_mm, inner, inner.times(dice.between(0.15, 1)))
+    face = Face(
+        layout.face, level_mm, inner, inner.times(dice.between(0.15, 1) if dice.chance(0.8) else 1.15)
+    )
     places_mm = [(place - (len(labels) - 1) / 2) * layout.pitch_mm for place in range(len(labels))]
     if layout.separate_plates:
         for along_mm in places_mm:
             row.at(along_mm, 0).put(layout.plate, level_mm, material, bevel_mm=bevel_mm)
     else:
-        row.put((length_mm, height_mm, radius_mm), level_mm, material, bevel_mm=bevel_mm)
+        bow_mm = dice.between(1, min(level_mm, 6)) if dice.chance(0.25) else 0
+        row.put(
+            (length_mm, height_mm, radius_mm), level_mm - bow_mm, material, bevel_mm=bevel_mm, bow_mm=bow_mm
+        )
 
     # A square face stays upright in a vertical frame; any other turns with its plate.
     turn_deg = -90 * (vertical and layout.face[0] == layout.face[1])

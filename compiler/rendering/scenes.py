@@ -19,11 +19,11 @@ from edge.arrays import Floats
 from protocol.wall import Pixels, Wall
 
 SCENE_MM = 608
-_FAINTEST_LEVELS = 1.1
+_FAINTEST_LEVELS = 1.4
 
 
 def random_fixture(dice: Dice) -> Fixture:
-    return random_plate(dice) if dice.chance(0.7) else random_lookalike(dice)
+    return random_plate(dice) if dice.chance(0.74) else random_lookalike(dice)
 
 
 def render_scene(
@@ -68,7 +68,7 @@ def render_scene(
         marks = _put_in_front(surface, _plain_crop(backdrops, dice, side_px, tries=1), marks, dice, mm_per_px)
 
     pixels = photograph(surface, dice, mm_per_px)
-    if dice.chance(0.1):  # the texture ends just past the fixture
+    if dice.chance(0.15):  # the texture ends just past the fixture
         end_px = round(middle_px + dice.between(35, 150) / mm_per_px)
         pixels = pixels[:end_px] if dice.chance(0.4) else np.ascontiguousarray(pixels[:, :end_px])
     height_px, width_px = pixels.shape[:2]
@@ -79,7 +79,7 @@ def render_scene(
 
 def _visible(pixels: Pixels, mark: Mark, mm_per_px: float) -> bool:
     """A device lost in darkness or glare would teach the model to see devices in blank wall."""
-    half_px = 0.42 * min(mark.w_px, mark.h_px)
+    half_px = 0.4 * min(mark.w_px, mark.h_px)
     left, top = max(int(mark.x_px - half_px), 0), max(int(mark.y_px - half_px), 0)
     face = pixels[top : int(mark.y_px + half_px) + 1, left : int(mark.x_px + half_px) + 1, 1].astype(
         np.float32

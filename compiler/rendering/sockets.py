@@ -68,8 +68,8 @@ def american(pen: Relief, face: Face, dice: Dice) -> None:
                 moulding(pen.at(0, y_mm), button, (14, 5, 0.5), 2)
     else:
         screws(pen, face, dice, (0, 0))
-    for y_mm in (-19.5, 19.5):
-        outlet = pen.at(0, y_mm)
+    for side in (-1, 1):
+        outlet = pen.at(0, side * 19.5)
         if not decorator:
             moulding(outlet, face, (34, 28, 11), 1.5)
         _holes(outlet, dice, (2.4, 8, 0), face.level_mm, (-6.3, -4), (6.3, -4))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from compiler.rendering import fittings, sockets, switches
 from compiler.rendering.dice import Dice
 from compiler.rendering.inserts import Face, Insert
+from compiler.rendering.materials import housing, white
 from compiler.rendering.plates import FITTING, SOCKET, SWITCH, Fixture, Layout, draw_plate
 from compiler.rendering.relief import Relief, square
 
@@ -50,8 +51,9 @@ def danish(dice: Dice) -> Layout:
     """Small modules, with a slim frame or none."""
     side_mm = dice.between(44, 52) if dice.chance(0.75) else dice.between(54, 66)
     plate = square(side_mm + dice.pick(2, 3, 6, 14), dice.between(1, 6))
-    faces = _faces({sockets.danish: 1}, {switches.rocker: 2, switches.keys: 1})
-    return Layout(plate, side_mm + dice.pick(1, 2, 8, 22), square(side_mm - 2, dice.between(1, 5)), faces)
+    faces = _faces({sockets.danish: 1}, {switches.rocker: 1, switches.keys: 1})
+    pitch_mm, face = side_mm + dice.pick(1, 2, 8, 22), square(side_mm - 2, dice.between(1, 5))
+    return Layout(plate, pitch_mm, face, faces, separate_plates=pitch_mm > plate[0] and dice.chance(0.5))
 
 
 def british(dice: Dice) -> Layout:
@@ -99,8 +101,6 @@ def _modules(insert: Insert) -> Insert:
         for x_mm, used in zip((-22.3, 0, 22.3), dice.pick((0, 1, 0), (1, 0, 1), (1, 1, 1)), strict=True):
             if used:
                 insert(pen.at(x_mm, 0), module, dice)
-            elif dice.chance(0.2):
-                dice.pick(switches.rocker, fittings.data_outlet)(pen.at(x_mm, 0), module, dice)
             else:
                 pen.at(x_mm, 0).put(module.outline, face.level_mm + 0.7, face.material)
 
@@ -111,12 +111,20 @@ Style = Callable[[Dice], Layout]
 STYLES: Mapping[Style, float] = {
     schuko: 33,
     french: 20,
-    danish: 13,
+    danish: 14,
     british: 8,
     british_double: 7,
     american: 14,
     australian: 3,
     italian: 5,
+}
+_VERTICAL_CHANCE: Mapping[Style, float] = {
+    schuko: 0.35,
+    french: 0.35,
+    danish: 0.7,
+    american: 0.1,
+    australian: 0.2,
+    italian: 0.08,
 }
 
 
@@ -132,9 +140,15 @@ def random_plate(dice: Dice) -> Fixture:
     labels = [dice.weighted(odds)]
     while len(labels) < count:
         labels.append(labels[-1] if dice.chance(0.35 if style is danish else 0.6) else dice.weighted(odds))
-    upright_chance = {schuko: 0.35, french: 0.35, danish: 0.7, american: 0.1, australian: 0.2, italian: 0.08}
-    vertical = dice.chance(upright_chance.get(style, 0))
+    vertical = dice.chance(_VERTICAL_CHANCE.get(style, 0))
     trunking = dice.chance(0.5 if style is danish else 0.04)
+    finish = white if trunking or style is danish else housing
     return draw_plate(
-        layout, labels, dice, vertical=vertical, trunking=trunking, plug_chance=dice.pick(0, 0.05, 0.05, 0.65)
+        layout,
+        labels,
+        dice,
+        vertical=vertical,
+        trunking=trunking,
+        plug_chance=dice.pick(0, 0.05, 0.05, 0.75),
+        finish=finish,
     )

@@ -76,7 +76,7 @@ def _wood(dice: Dice, side_px: int, mm_per_px: float) -> Floats:
 def _stone(dice: Dice, side_px: int, mm_per_px: float) -> Floats:
     field = sum(clouds(dice, side_px, side_px, blobs) / blobs**0.8 for blobs in (4, 11, 30, 90))
     veins = np.exp(-np.abs(field) * dice.between(10, 60)) * dice.between(0, 0.4)
-    return (1 - veins + field * dice.between(0, 0.25)) * _plaster(dice, side_px, mm_per_px)
+    return np.asarray((1 - veins + field * dice.between(0, 0.25)) * _plaster(dice, side_px, mm_per_px))
 
 
 def _wallpaper(dice: Dice, side_px: int, mm_per_px: float) -> Floats:

@@ -14,6 +14,8 @@ def rocker(pen: Relief, face: Face, dice: Dice) -> None:
     bow_mm = dice.between(-2, 3) if dice.chance(0.4) else 0
     if width_mm == height_mm:
         pen = pen.at(0, 0, dice.weighted({0: 9, 90: 1}))
+    if dice.chance(0.4):  # a glossy face mirrors another part of the room than its frame does
+        face = face._replace(material=face.material.times(dice.spread(0.85, 1.25)))
     if leaves > 1:
         radius_mm = min(radius_mm, 4)
     for leaf in range(leaves):
@@ -31,8 +33,10 @@ def keys(pen: Relief, face: Face, dice: Dice) -> None:
     moulding(pen, face, face.outline, 0.5)
     width_mm, height_mm, radius_mm = face.outline
     key = width_mm * dice.between(0.7, 0.95), height_mm * dice.between(0.35, 0.48), radius_mm
+    if dice.chance(0.45):  # the older, small key
+        key = dice.between(12, 30), dice.between(9, 20), dice.between(1, 3)
     pen = pen.at(0, 0, dice.pick(0, 90))
-    for share in dice.pick((0,), (-0.25, 0.25), (-0.25, 0.25)):
+    for share in dice.pick((0,), (-0.25, 0.25)):
         moulding(pen.at(0, share * height_mm), face, key, 3, slope=dice.between(-0.15, 0.15))
 
 

@@ -13,9 +13,10 @@ from compiler.training.workers import Workshop
 from edge.vision.learned import SHIFT_UNIT_MM
 from edge.vision.patches import describe_colour, describe_grey
 
-_PLATES, _REAL_PLATES, _BACKGROUND = 56, 6, 66
+_PLATES, _REAL_PLATES, _BACKGROUND = 60, 4, 64
 """What one batch holds."""
 _STEPS_PER_DRAW = 50
+_PEAK_RATE, _WARM_UP = 5e-3, 0.03
 
 
 class Descent:
@@ -28,9 +29,6 @@ class Descent:
         torch.set_num_threads(workshop.threads)
         self._network = build().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._optimiser = torch.optim.AdamW(self._network.parameters(), weight_decay=0.05, fused=True)
-        self._schedule = torch.optim.lr_scheduler.OneCycleLR(
-            self._optimiser, 5e-3, max(steps, 20), pct_start=0.1
-        )
         self._title, self._steps, self._done, self._max_shift_mm = title, steps, 0, max_shift_mm
         self._workshop, self._dice = workshop, Dice(workshop.rng(title))
         self._specimens: list[Specimen] = []
@@ -58,10 +56,10 @@ class Descent:
     def _draw(self, batches: int) -> list[list[int]]:
         plate = np.array([specimen.label > 0 for specimen in self._specimens])
         real = np.array([specimen.real for specimen in self._specimens])
-        # Capped, so that a device which slipped in among the negatives cannot take over.
-        hardness = np.minimum(self._losses, 0.6)
+        # What stays wrong however often it is shown is most likely an unmarked device.
+        hardness = np.where(self._losses < 2, np.minimum(self._losses, 0.6), 0.1)
         groups = (
-            (plate & ~real, _PLATES, 0.25 + hardness),
+            (plate & ~real, _PLATES, np.ones(len(plate))),
             (plate & real, _REAL_PLATES, np.ones(len(plate))),
             (~plate, _BACKGROUND, 0.04 + hardness),
         )
@@ -87,8 +85,9 @@ class Descent:
         shifts = torch.from_numpy(np.array(centres_mm, np.float32) / SHIFT_UNIT_MM)
         placing = nn.functional.smooth_l1_loss(outputs[:, :2], shifts, reduction="none", beta=0.2).sum(dim=1)
         centred = torch.tensor([specimen.label > 0 and not specimen.real for specimen in specimens])
-        self._optimiser.zero_grad()
         (naming + 0.5 * placing * centred).mean().backward()
+        share_done = self._done / self._steps
+        self._optimiser.param_groups[0]["lr"] = _PEAK_RATE * min(share_done / _WARM_UP, 1 - share_done)
         self._optimiser.step()
-        self._schedule.step()
+        self._optimiser.zero_grad()
         return naming.detach().numpy()

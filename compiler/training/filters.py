@@ -37,7 +37,7 @@ def fit_glance(corpus: Corpus, screen: Screen, recipe: NetworkRecipe, workshop: 
 
 def fit_close_look(corpus: Corpus, proposals: Finder, recipe: NetworkRecipe, workshop: Workshop) -> Arrays:
     miner = close_miner("Close look", corpus, workshop)
-    descent = Descent("Close look: filters", CloseNetwork, recipe.steps, 10, workshop)
+    descent = Descent("Close look: filters", CloseNetwork, recipe.steps, 12, workshop)
     descent.add(
         miner.from_scenes(proposals, per_scene=1)
         + miner.real_devices()
@@ -51,7 +51,7 @@ def fit_close_look(corpus: Corpus, proposals: Finder, recipe: NetworkRecipe, wor
 
 
 def close_miner(title: str, corpus: Corpus, workshop: Workshop) -> Miner:
-    return Miner(title, corpus, [CLOSE, CONTEXT], LABELS, 24, workshop)
+    return Miner(title, corpus, [CLOSE, CONTEXT], LABELS, 30, workshop)
 
 
 def glance_finder(screen: Screen, glance: Glance) -> Finder:

@@ -21,8 +21,8 @@ def off_centre(picture: LabelledWall, points_mm: Points, distance_mm: float) -> 
 
 def clear_of_marks(picture: LabelledWall, points_mm: Points) -> Mask:
     """For photographs, whose marks are rough: which points lie well outside every one."""
-    return ~_inside(picture, points_mm, 0.9).any(axis=1)
+    return _inside(picture, points_mm, 0.9).sum(axis=1) == 0
 
 
 def _inside(picture: LabelledWall, points_mm: Points, reach: float) -> Mask:
-    return (np.abs(points_mm[:, None] - picture.centres_mm) <= picture.sizes_mm * reach).all(axis=2)
+    return (np.abs(points_mm[:, None] - picture.centres_mm) / picture.sizes_mm).max(axis=2) <= reach

@@ -45,7 +45,7 @@ def vary(specimen: Specimen, dice: Dice, max_shift_mm: float) -> tuple[list[Pixe
     blur_mm = dice.between(1, 3) if dice.chance(0.55 if specimen.real else 0.12) else 0
     curve = _tone_curve(dice)
 
-    patches = []
+    patches: list[Pixels] = []
     for look, crop in specimen.crops.items():
         roomy = _ROOMY[look]
         linear = to_crop * (look.mm_per_px / roomy.mm_per_px)
@@ -57,7 +57,9 @@ def vary(specimen: Specimen, dice: Dice, max_shift_mm: float) -> tuple[list[Pixe
         if blur_mm > look.mm_per_px / 3:
             patch = cv2.GaussianBlur(patch, (5, 5), blur_mm / look.mm_per_px)
         patch = cv2.LUT(patch, curve)
-        patches.append(np.asarray(cv2.transform(patch, _colour_cast(dice)) if patch.ndim == 3 else patch))
+        patches.append(
+            np.asarray(cv2.transform(patch, _colour_cast(dice)) if patch.ndim == 3 else patch, np.uint8)
+        )
     return patches, centre_mm
 
 

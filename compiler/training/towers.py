@@ -31,9 +31,10 @@ class Tower(nn.Sequential):
     def arrays(self, name: str) -> Arrays:
         """With each normalisation folded into its convolution. The tower must be in evaluation mode."""
         arrays: Arrays = {}
-        modules, strides = list(self), []
+        modules: list[Any] = list(self)
+        strides = []
         for number, at in enumerate(range(0, len(modules), 3)):
-            layer: Any = fuse_conv_bn_eval(*modules[at : at + 2]) if at + 1 < len(modules) else modules[at]
+            layer = fuse_conv_bn_eval(modules[at], modules[at + 1]) if at + 1 < len(modules) else modules[at]
             arrays[f"{name}.{number}.weights"] = layer.weight.detach().permute(2, 3, 1, 0).numpy().copy()
             arrays[f"{name}.{number}.biases"] = layer.bias.detach().numpy().copy()
             strides.append(layer.stride[0])

@@ -29,6 +29,7 @@ SHIFT_UNIT_MM = 16
 """Both networks end in (dx, dy) to the device's centre in this unit, then their logits."""
 _GLANCE_SHIFT_MM, _CLOSE_SHIFT_MM = 24, 12
 _SAME_SPOT_MM = 20.0
+_PLAINLY_BACKGROUND = 3.5
 _BATCH = 16  # keeps a layer's activations in the processor's cache
 
 
@@ -85,6 +86,16 @@ class CloseLook:
         return self.describe(close, context)
 
     def describe(self, close: Pixels, context: Pixels) -> Description:
+        """What is not plainly background is looked at in a mirror too, and the two opinions are averaged."""
+        shifts_mm, logits, traits = self._look(close, context)
+        again = logits[:, 0] - logits[:, 1:].max(axis=1) < _PLAINLY_BACKGROUND
+        if again.any():
+            mirrored = self._look(*(np.ascontiguousarray(look[again, :, ::-1]) for look in (close, context)))
+            shifts_mm[again] = (shifts_mm[again] + mirrored.shifts_mm * (-1, 1)) / 2
+            logits[again] = (logits[again] + mirrored.logits) / 2
+        return Description(shifts_mm, logits, traits)
+
+    def _look(self, close: Pixels, context: Pixels) -> Description:
         traits = np.vstack(
             [
                 self._traits(close[n : n + _BATCH], context[n : n + _BATCH])

@@ -64,7 +64,7 @@ class View:
     def sees(self, points_mm: Points) -> Mask:
         """Which points lie on these pixels, and not on transparent ones."""
         at = np.floor(points_mm / self.wall.mm_per_px).astype(np.intp) - (self.left_px, self.top_px)
-        seen = ((at >= 0) & (at < self.pixels.shape[1::-1])).all(axis=1)
+        seen: Mask = np.logical_and.reduce((at >= 0) & (at < self.pixels.shape[1::-1]), axis=1)
         if self.pixels.shape[2] == 4:
             seen[seen] = self.pixels[at[seen, 1], at[seen, 0], 3] > 0
         return seen
