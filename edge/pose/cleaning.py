@@ -4,15 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from edge.arrays import Mask
 from edge.pose.arrays import Reals
 from edge.pose.regression import Basis
 from edge.pose.tracks import Tracks
 
 OUTLIER = 4.0
 """Times the median squared error."""
-STILL_PX = 0.5
-STILL_OVER_DEG = 20.0
 
 
 def track_errors(tracks: Tracks, azimuths_deg: Reals, basis: Basis) -> Reals:
@@ -27,19 +24,14 @@ def without_outliers(tracks: Tracks, azimuths_deg: Reals, basis: Basis) -> Track
     A track that is still badly predicted after that is dropped whole.
     """
     errors = basis.left_out_errors(tracks, azimuths_deg)
-    squares = np.square(errors).sum(axis=1)
-    worst = squares == np.maximum.reduceat(squares, tracks.starts)[tracks.numbers]
-    outliers = worst & (squares > OUTLIER * np.median(squares))
+    squares = np.square(errors).sum(axis=1) + 1e-9
+    # An end is predicted from one side only, so more error is usual there.
+    excess = squares / np.where(
+        tracks.ends, np.median(squares[tracks.ends]), np.median(squares[~tracks.ends])
+    )
+    outliers = (excess > OUTLIER) & (excess == np.maximum.reduceat(excess, tracks.starts)[tracks.numbers])
     repaired = np.maximum(tracks.descriptors - errors * (outliers & ~tracks.ends)[:, None], 0)
     repaired /= np.maximum(np.linalg.norm(repaired, axis=1, keepdims=True), 1e-12)
     tracks = replace(tracks, descriptors=repaired).keeping(~(outliers & tracks.ends))
     scores = track_errors(tracks, azimuths_deg, basis)
-    return tracks.keeping((scores <= OUTLIER * np.median(squares))[tracks.numbers])
-
-
-def still(tracks: Tracks, azimuths_deg: Reals) -> Mask:
-    """The tracks that stay put while the object turns: the room behind it, and the lamps' reflections."""
-    first, last = tracks.starts, tracks.starts + tracks.lengths - 1
-    turned_deg = (azimuths_deg[tracks.views[last]] - azimuths_deg[tracks.views[first]]) % 360
-    strayed_px = np.bincount(tracks.numbers, np.abs(tracks.places - tracks.places[first][tracks.numbers]))
-    return (turned_deg >= STILL_OVER_DEG) & (strayed_px / tracks.lengths < STILL_PX)
+    return tracks.keeping((scores <= OUTLIER * np.median(scores))[tracks.numbers])

@@ -21,7 +21,8 @@ from protocol.wall import Pixels
 MAX_QUERY_SIDE_PX = 1200
 MIN_OBJECT_LEAD = 1.25
 """How many times another object's matches the winner needs."""
-OUTLINE_PERCENTILES = (1, 99)
+STRAY_SHARE = 0.01
+"""Of the tracks, at each side of the box."""
 BOX_MARGIN = 0.05
 """Features that can be followed lie inside the silhouette."""
 
@@ -105,7 +106,8 @@ def _pose(name: str, reading: Reading, enlargement: float, pixels: Pixels) -> Po
 
 
 def _box(outline: Places, pixels: Pixels) -> Box:
-    low, high = np.percentile([outline.real, outline.imag], OUTLINE_PERCENTILES, axis=1)
+    strays = int(STRAY_SHARE * len(outline))
+    low, high = np.sort([outline.real, outline.imag])[:, [strays, -1 - strays]].T
     margin = BOX_MARGIN * (high - low)
     low, high = np.clip([low - margin, high + margin], 0, pixels.shape[1::-1]).round().astype(int)
     return Box(*low.tolist(), *(high - low).tolist())

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-PRECISION_DEG = 0.02
+PRECISION_DEG = 0.05
 
 
 def halving_search(

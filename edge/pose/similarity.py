@@ -16,9 +16,9 @@ MAX_STRAIN = 0.3
 def consensus(known: Places, known_arrows: Places, seen: Places, seen_arrows: Places) -> Mask:
     """The largest group of matches that agree with one of the first few, which should be the likeliest."""
     factors = seen_arrows / known_arrows
-    best, best_count = np.zeros(len(known), np.bool_), 0
+    best, agree, best_count = np.zeros(len(known), np.bool_), np.zeros(len(known), np.bool_), 0
     for lead in range(min(len(known), MAX_LEADS)):
-        agree, factor = np.zeros(len(known), np.bool_), factors[lead]
+        factor = factors[lead]
         for other in range(len(known)):
             expected = factor * (known[other] - known[lead])
             slack = MAX_STRAIN**2 * squared(expected) + squared(seen_arrows[lead])
@@ -26,7 +26,7 @@ def consensus(known: Places, known_arrows: Places, seen: Places, seen_arrows: Pl
                 factors[other], factor
             )
         if agree.sum() > best_count:
-            best, best_count = agree, agree.sum()
+            best, agree, best_count = agree, best, agree.sum()
     return best
 
 

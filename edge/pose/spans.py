@@ -36,11 +36,13 @@ class Span(NamedTuple):
 
 def spans_of(tracks: Tracks, azimuths_deg: Reals) -> Iterator[Span]:
     rows = tracks.rows_by_view(len(azimuths_deg))
+    steps = steps_deg(azimuths_deg)
     to_next = [
-        _similarity(tracks, here, there) for here, there in zip(rows.T, np.roll(rows.T, -1, 0), strict=True)
+        _similarity(tracks, rows[:, view], rows[:, (view + 1) % len(steps)]) if step <= MAX_GAP_DEG else None
+        for view, step in enumerate(steps)
     ]
-    for view, width_deg in enumerate(steps_deg(azimuths_deg)):
-        if width_deg <= MAX_GAP_DEG and to_next[view]:
+    for view, width_deg in enumerate(steps):
+        if to_next[view]:
             views, factors, shifts = _neighbourhood(view, to_next, azimuths_deg)
             shares = shortest_turn(azimuths_deg[views] - azimuths_deg[view]) / width_deg
             seen = rows[:, views] >= 0

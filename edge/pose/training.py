@@ -8,12 +8,13 @@ import numpy as np
 
 from edge.pose.angles import MAX_GAP_DEG, steps_deg
 from edge.pose.arrays import Reals
-from edge.pose.cleaning import still, without_outliers
+from edge.pose.cleaning import without_outliers
 from edge.pose.linking import link_tracks
 from edge.pose.model import MAX_VIEWS, Method, PoseModel
 from edge.pose.regression import Basis
 from edge.pose.sift import Features, enlargement_for, find_features, root_sift
 from edge.pose.spans import spans_of
+from edge.pose.stillness import moving_features, moving_tracks
 from edge.pose.tracks import MIN_VIEWS, Tracks
 from edge.progress import Progress, silent
 from protocol.errors import WallscanError
@@ -41,8 +42,8 @@ def train(
             features if method == "thesis" else replace(features, descriptors=root_sift(features.descriptors))
         )
         progress("Finding features", len(views), len(azimuths_deg))
-    tracks = link_tracks([views[index] for index in order], angles_deg, progress)
-    tracks = tracks.keeping(~still(tracks, angles_deg)[tracks.numbers])
+    views = moving_features([views[index] for index in order], angles_deg)
+    tracks = moving_tracks(link_tracks(views, angles_deg, progress), angles_deg)
     basis = Basis.tuned(_usable(tracks, angles_deg), angles_deg)
     tracks = _usable(without_outliers(tracks, angles_deg, basis), angles_deg)
     enlargement = float(np.median([view.enlargement for view in views]))

@@ -97,18 +97,21 @@ def _resample(picture: Floats, centre: complex, step: complex, side: int) -> Flo
 def _orientations(strengths: Floats, turns: Floats) -> list[float]:
     """The commonest gradient directions, in turns."""
     bins = ORIENTATION_BINS
-    votes = np.zeros(bins)
+    votes = np.zeros(bins + 2, np.float32)
     for row in range(ORIENTATION_SIDE):
         for column in range(ORIENTATION_SIDE):
             index = row * (ORIENTATION_SIDE + 2) + column
             vote = strengths[index] * _ORIENTATION_BELL[row] * _ORIENTATION_BELL[column]
-            low = int(turns[index] * bins)
-            share = turns[index] * bins - low
-            votes[low % bins] += vote * (1 - share)
-            votes[(low + 1) % bins] += vote * share
+            low = np.uint32(turns[index] * np.float32(bins))
+            upper = vote * (turns[index] * np.float32(bins) - np.float32(low))
+            votes[low] += vote - upper
+            votes[low + np.uint32(1)] += upper
+    votes[0] += votes[bins]
+    votes[1] += votes[bins + 1]
+    votes = votes[:bins]
     smooth = np.empty(bins)
     for at in range(bins):
-        near, far = votes[at - 1] + votes[at + 1 - bins], votes[at - 2] + votes[(at + 2) % bins]
+        near, far = votes[at - 1] + votes[at + 1 - bins], votes[at - 2] + votes[at + 2 - bins]
         smooth[at] = 6 * votes[at] + 4 * near + far
     found: list[float] = []
     needed = 0.0
@@ -141,8 +144,9 @@ def _fill(descriptor: Floats, strengths: Floats, turns: Floats) -> None:
     for cell_y in range(4):
         band[:] = 0
         for row in range(4 * cell_y, 4 * cell_y + 8):
-            for index in range(SIDE * 8):
-                band[index] += _CELL_SHARES[cell_y, row] * directions[row, index]
+            share, line = _CELL_SHARES[cell_y, row], directions[row]
+            for index in range(len(band)):
+                band[index] += share * line[index]
         for cell_x in range(4):
             for direction in range(8):
                 total = np.float32(0)

@@ -1,14 +1,17 @@
 """From a picture to its features."""
 
 import math
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import cv2
 import numpy as np
 
-from edge.arrays import Floats
+from edge.arrays import Floats, Indices, Mask
 from edge.pose.arrays import Places
+from edge.pose.sift.blurring import blur
 from edge.pose.sift.descriptors import LENGTH, describe
 from edge.pose.sift.keypoints import FIRST_BLUR_PX, LAYERS, find_keypoints
 from protocol.wall import Pixels
@@ -18,10 +21,12 @@ MAX_SIDE_PX = 800
 MAX_ENLARGEMENT = 4
 OVERSAMPLING = 1.5
 """Lowe doubles the picture and blurs it by 1.6 px. This keeps his finest scale with half of the pixels."""
-MIN_OCTAVE_PX = 16
+MIN_OCTAVE_PX = 32
 MAX_KEYPOINTS_AN_OCTAVE = 1200
 MIN_RANGE = 32
 """Grey levels. Stretching a flatter picture would make features of its noise."""
+
+_STEPS_PX = FIRST_BLUR_PX * np.sqrt(np.diff(4 ** (np.arange(LAYERS + 3) / LAYERS)))
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,9 @@ class Features:
 
     def __len__(self) -> int:
         return len(self.places)
+
+    def keeping(self, rows: Mask | Indices) -> Self:
+        return type(self)(self.places[rows], self.arrows[rows], self.descriptors[rows], self.enlargement)
 
 
 def enlargement_for(pixels: Pixels) -> float:
@@ -58,8 +66,7 @@ def find_features(pixels: Pixels, enlargement: float) -> Features:
             scale = 2**octave / OVERSAMPLING
             found.append((places * scale + (0.5 + 0.5j) / OVERSAMPLING, arrows * scale, descriptors))
     places, arrows, descriptors = map(np.concatenate, zip(*found, strict=True))
-    order = np.argsort(places.real, kind="stable")
-    return Features(places[order], arrows[order], descriptors[order], enlargement)
+    return Features(places, arrows, descriptors, enlargement).keeping(np.argsort(places.real, kind="stable"))
 
 
 def root_sift(descriptors: Floats) -> Floats:
@@ -68,7 +75,7 @@ def root_sift(descriptors: Floats) -> Floats:
 
 
 def _levels(pixels: Pixels, factor: float) -> Floats:
-    """Grey from 0 to 1, whatever the exposure. What is transparent is black."""
+    """Grey with a range of 1, whatever the exposure. What is transparent is black."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
     if pixels.shape[2] == 4:
         grey = cv2.multiply(grey, pixels[..., 3], scale=1 / 255)
@@ -79,21 +86,30 @@ def _levels(pixels: Pixels, factor: float) -> Floats:
 
 
 def _octaves(picture: Floats) -> Iterator[tuple[Floats, Floats]]:
-    """Ever more blurred pictures, and their differences."""
-    blurs_px = FIRST_BLUR_PX * 2 ** (np.arange(LAYERS + 3) / LAYERS)
-    picture = _blur(picture, math.sqrt(FIRST_BLUR_PX**2 - (OVERSAMPLING / 2) ** 2), np.empty_like(picture))
-    while min(picture.shape) >= MIN_OCTAVE_PX:
-        # One block, which the allocator keeps for the next picture. Two would be paged in afresh.
-        block = np.empty((2 * LAYERS + 5, *picture.shape), np.float32)
-        blurred, differences = block[: LAYERS + 3], block[LAYERS + 3 :]
-        blurred[0] = picture
-        for layer, more_px in enumerate(np.sqrt(np.diff(blurs_px**2))):
-            _blur(blurred[layer], more_px, blurred[layer + 1])
-        yield blurred, np.subtract(blurred[1:], blurred[:-1], out=differences)
+    """Ever more blurred pictures, and their differences. Each octave overwrites the one before."""
+    first_px = math.sqrt(FIRST_BLUR_PX**2 - (OVERSAMPLING / 2) ** 2)
+    blurred, differences = _scratch.octave(*picture.shape)
+    blur(picture, first_px, blurred[0], differences[0])
+    while min(blurred.shape[1:]) >= MIN_OCTAVE_PX:
+        for layer, step_px in enumerate(_STEPS_PX):
+            blur(blurred[layer], step_px, blurred[layer + 1], differences[layer])
+        yield blurred, differences
         picture = blurred[LAYERS, ::2, ::2]
+        blurred, differences = _scratch.octave(*picture.shape)
+        blurred[0] = picture
 
 
-def _blur(picture: Floats, width_px: float, out: Floats) -> Floats:
-    taps = 2 * math.ceil(3 * width_px) + 1
-    cv2.GaussianBlur(picture, (taps, taps), width_px, dst=out)
-    return out
+class _Scratch(threading.local):
+    """Memory that each thread keeps between pictures: paging it in afresh would cost as much as blurring."""
+
+    memory = np.empty(0, np.float32)
+
+    def octave(self, height: int, width: int) -> tuple[Floats, Floats]:
+        size = (2 * LAYERS + 5) * height * width
+        if len(self.memory) < size:
+            self.memory = np.empty(size, np.float32)
+        block = self.memory[:size].reshape(-1, height, width)
+        return block[: LAYERS + 3], block[LAYERS + 3 :]
+
+
+_scratch = _Scratch()
