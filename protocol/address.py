@@ -37,5 +37,10 @@ class Address(NamedTuple):
     def is_ipv6(self) -> bool:
         return ":" in self.host
 
+    @property
+    def from_here(self) -> Self:
+        """Where this machine reaches a daemon that listens at this address."""
+        return self._replace(host={"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host))
+
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if self.is_ipv6 else f"{self.host}:{self.port}"

@@ -10,10 +10,31 @@ from typing import NamedTuple, Self
 
 from protocol.address import DEFAULT_ADDRESS
 from protocol.detections import Detections
-from protocol.errors import WallscanError
-from protocol.limits import MAX_FRAME_BYTES, MAX_WALLS_PER_SENDER, check_wall
+from protocol.errors import WallscanError, printable
+from protocol.limits import (
+    MAX_FRAME_BYTES,
+    MAX_NAME_CHARS,
+    MAX_REASON_CHARS,
+    MAX_WALLS_PER_SENDER,
+    check_wall,
+)
 from protocol.link import RETRY_S, Link
-from protocol.messages import Ack, Credit, End, Finished, Found, Open, Opened, Refused, Reply, Tile, Welcome
+from protocol.messages import (
+    Ack,
+    Credit,
+    End,
+    Fail,
+    Finished,
+    Found,
+    Noted,
+    Open,
+    Opened,
+    Refused,
+    Reply,
+    Tile,
+    Welcome,
+)
+from protocol.room import Failure
 from protocol.session import tile_cost_px
 from protocol.upload import DEFAULT_TILE_PX, TileData, Upload
 from protocol.wall import Pixels, Wall
@@ -119,6 +140,27 @@ class Client:
             if self._transfers:
                 self._transfers.clear()
                 self._link.reset(self._link.problem)
+
+    def report(self, failure: Failure) -> None:
+        """Tell the daemon, and so its monitors, that a scan gave no room. An empty reason takes that back."""
+        request = Fail(printable(failure.room)[:MAX_NAME_CHARS], printable(failure.reason)[:MAX_REASON_CHARS])
+        self._made_progress()
+        if self._link.connected:
+            self._link.send(request)
+        while not isinstance(reply := self._link.receive(0.1), Noted):
+            if reply:
+                self._take(reply)
+            if isinstance(reply, Welcome):
+                self._link.send(request)
+            elif not self._link.connected:
+                self._wait(self._link.problem, hopeless=self._link.turned_away)
+
+    def idle(self, seconds: float) -> None:
+        """Keep the session alive while there is nothing to send."""
+        until = time.monotonic() + seconds
+        while (left_s := until - time.monotonic()) > 0:
+            if reply := self._link.receive(left_s):
+                self._take(reply)
 
     def _has_room(self) -> bool:
         unsent = sum(not transfer.ended for transfer in self._transfers.values())

@@ -7,7 +7,8 @@ from msgspec import Meta, Struct
 
 from protocol.detections import Detection
 from protocol.errors import WallscanError
-from protocol.limits import MAX_HEADER_BYTES, MAX_NAME_CHARS
+from protocol.limits import MAX_HEADER_BYTES, MAX_NAME_CHARS, MAX_REASON_CHARS
+from protocol.room import Failure, Room
 from protocol.status import Patch, WallStatus
 from protocol.wall import Rect, Wall
 
@@ -64,6 +65,17 @@ class End(Message, frozen=True):
     """No more tiles will come. A wall with holes is then refused as incomplete."""
 
     handle: Count
+
+
+class Fail(Message, frozen=True):
+    """A scan gave no room. An empty reason takes that back."""
+
+    room: Token
+    reason: Annotated[str, Meta(max_length=MAX_REASON_CHARS)]
+
+
+class Noted(Message, frozen=True):
+    """The `Fail` is on disk."""
 
 
 class Welcome(Message, frozen=True):
@@ -127,6 +139,7 @@ class Snapshot(Message, frozen=True):
     number: int
     walls: list[WallNews]
     problem: str | None = None
+    failures: list[Failure] = []
 
 
 class Event(Message, frozen=True):
@@ -137,10 +150,16 @@ class Event(Message, frozen=True):
     latencies_ms: list[float] = []
     """For each block just searched, the time since its last tile arrived."""
     problem: str | None = None
+    failures: list[Failure] = []
+    """Each takes the place of its room's last. An empty reason ends it."""
+    rooms: list[Room] = []
+    """Rooms that have changed, as when they are registered."""
 
 
-Request: TypeAlias = Hello | Open | Tile | End | Ping
-Reply: TypeAlias = Welcome | Credit | Opened | Ack | Found | Finished | Refused | Ping | Snapshot | Event
+Request: TypeAlias = Hello | Open | Tile | End | Fail | Ping
+Reply: TypeAlias = (
+    Welcome | Credit | Opened | Ack | Found | Finished | Refused | Noted | Ping | Snapshot | Event
+)
 Decoded = TypeVar("Decoded")
 
 

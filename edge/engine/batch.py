@@ -32,8 +32,9 @@ def search_walls(
     """
     with _threads(workers) as pool:
         started: deque[Future[Callable[[], Searched]]] = deque()
-        for source in sources:
-            started.append(pool.submit(_start, detector, source, pool))
+        # No name is bound to a source, which may hold a whole scan, while the next one is read.
+        for start in map(lambda source: pool.submit(_start, detector, source, pool), sources):  # noqa: C417
+            started.append(start)
             if len(started) > workers:
                 yield _outcome(started.popleft())
         while started:

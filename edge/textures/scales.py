@@ -24,10 +24,14 @@ class ScaleTable:
     """Empty for a folder without the file. A bad row costs only its own texture."""
 
     def __init__(self, folder: Path) -> None:
-        self.path = next(folder.glob("[Ww][Aa][Ll][Ll][Ss].[Cc][Ss][Vv]"), None)
+        self.path = self.path_in(folder)
         self._rows: dict[str, list[Row]] = defaultdict(list)
         for row in read_table(self.path, ("file", "mm_per_px")) if self.path else ():
             self._rows[name_key(row.text("file"))].append(row)
+
+    @staticmethod
+    def path_in(folder: Path) -> Path | None:
+        return next(folder.glob("[Ww][Aa][Ll][Ll][Ss].[Cc][Ss][Vv]"), None)
 
     def scale_of(self, texture: Path) -> Scale:
         rows = self._rows.get(name_key(texture.name)) or self._rows.get(name_key(texture.stem), [])

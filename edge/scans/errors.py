@@ -1,0 +1,16 @@
+"""Why a scan gave no room."""
+
+from pathlib import Path
+
+from protocol.errors import WallscanError, printable
+
+
+class ScanError(WallscanError):
+    """Of one scan or, if `room` is the file's own name, perhaps of the whole file."""
+
+    def __init__(self, path: Path, room: str, reason: str) -> None:
+        super().__init__(path, room, reason)
+        self.path, self.room, self.reason = path, printable(room), printable(reason)
+
+    def __str__(self) -> str:
+        return f"{self.path}{'' if self.room == self.path.stem else f', {self.room}'}: {self.reason}"

@@ -1,0 +1,1 @@
+"""From a station's depth to the walls of its room."""
