@@ -1,7 +1,8 @@
 """Detection from Python, with the engine that the commands use."""
 
 import os
-from collections.abc import Callable, Iterable
+import warnings
+from collections.abc import Callable, Generator
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -9,9 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from compiler.native.loading import load_detector
-from edge.engine.batch import Source, search_walls
+from edge.engine.batch import Searched, search_walls
 from edge.engine.detector import Detector
-from edge.textures import find_textures
+from edge.inputs import Inputs
+from edge.scans.merging import merged
 from protocol.detections import Detections
 from protocol.errors import WallscanError
 from protocol.limits import check_wall
@@ -24,16 +26,17 @@ def detect(
     *paths: str | Path,
     mm_per_px: float | None = None,
     bottom_mm: float | None = None,
+    registered: bool = False,
     detector: Detector | None = None,
     workers: int | None = None,
     on_error: Callable[[WallscanError], object] | None = None,
 ) -> list[tuple[Wall, Detections]]:
-    """Each texture's wall and detections. A path is a texture or a folder of them.
+    """Each wall and its detections. A path is a scan, a texture, or a folder of either.
 
     A bad file raises `WallscanError`, unless there is an `on_error` to hand it to.
     """
-    textures = find_textures(map(Path, paths), mm_per_px, bottom_mm)
-    return _search((texture.load for texture in textures), detector, workers, on_error)
+    inputs = Inputs(map(Path, paths), mm_per_px, bottom_mm, registered=registered, on_note=warnings.warn)
+    return merged(_collect(inputs.search(detector or _built_in_detector(), _threads(workers)), on_error))
 
 
 def detect_pixels(
@@ -55,19 +58,21 @@ def detect_pixels(
         )
     wall = Wall(name, pixels.shape[1], pixels.shape[0], mm_per_px, bottom_mm)
     check_wall(wall)
-    return _search([lambda: (wall, pixels)], detector, workers, None)[0]
+    return _collect(
+        search_walls(detector or _built_in_detector(), [lambda: (wall, pixels)], _threads(workers))
+    )[0]
 
 
-def _search(
-    sources: Iterable[Source],
-    detector: Detector | None,
-    workers: int | None,
-    on_error: Callable[[WallscanError], object] | None,
+def _threads(workers: int | None) -> int:
+    return workers or os.cpu_count() or 1
+
+
+def _collect(
+    outcomes: Generator[Searched | WallscanError, None, None],
+    on_error: Callable[[WallscanError], object] | None = None,
 ) -> list[tuple[Wall, Detections]]:
     results = []
-    with closing(
-        search_walls(detector or _built_in_detector(), sources, workers or os.cpu_count() or 1)
-    ) as outcomes:
+    with closing(outcomes):
         for outcome in outcomes:
             if not isinstance(outcome, WallscanError):
                 results.append((outcome.wall, outcome.detections))

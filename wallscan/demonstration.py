@@ -59,7 +59,7 @@ def demonstrate(model: Path | None, console: Console | None) -> None:
 
         watch = Watch(feed, PATIENCE_S, over)
         if console:
-            watch.show(console, CAPTION)
+            watch.show(console, lambda: CAPTION)
             height = min(console.height - 2, 24)  # the last frame stays, above the verdict and the prompt
             console.print(draw(watch.board, feed, console.width, height, CAPTION), height=height)
         else:

@@ -2,12 +2,15 @@
 
 import argparse
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from wallscan.messages import say
+
 if TYPE_CHECKING:
     from edge.engine.detector import Detector
+    from edge.inputs import Inputs
 
 Number = TypeVar("Number", int, float)
 
@@ -26,10 +29,29 @@ def bounded(kind: type[Number], low: float, high: float) -> Callable[[str], Numb
     return number
 
 
-def add_texture_options(parser: argparse.ArgumentParser) -> None:
-    """`paths`, `mm_per_px` and `bottom_mm`, as `edge.textures.find_textures` takes them."""
-    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a texture or a folder of them")
+def add_input_options(parser: argparse.ArgumentParser) -> None:
+    """What `inputs_from` reads."""
+    parser.add_argument(
+        "paths", nargs="+", type=Path, metavar="PATH", help="a scan, a texture, or a folder of either"
+    )
     add_scale_options(parser)
+    add_registered_option(parser)
+
+
+def inputs_from(args: argparse.Namespace, paths: Sequence[Path] = ()) -> "Inputs":
+    from edge.inputs import Inputs
+
+    return Inputs(
+        paths or args.paths, args.mm_per_px, args.bottom_mm, registered=args.registered, on_note=say
+    )
+
+
+def add_registered_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--registered",
+        action="store_true",
+        help="the poses of all the scans are in one frame (default: only those within one E57 file)",
+    )
 
 
 def add_scale_options(parser: argparse.ArgumentParser) -> None:

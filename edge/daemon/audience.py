@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from edge.daemon.peer import Peer
 from edge.survey import Survey
 from protocol.messages import Event, Snapshot, WallNews, encode
+from protocol.room import Failure, Room
 
 
 class Audience:
@@ -30,14 +31,20 @@ class Audience:
             )
             for status in walls
         ]
-        monitor.send(Snapshot(self._number, news, self.problem))
+        monitor.send(Snapshot(self._number, news, self.problem, self._survey.rooms.failures()))
         self._monitors.add(monitor)
 
     def leave(self, monitor: Peer) -> None:
         self._monitors.discard(monitor)
 
     def tell(self, news: list[WallNews], latencies_ms: list[float]) -> None:
-        self._number += 1
-        event = encode(Event(self._number, news, latencies_ms, self.problem))
+        self._publish(Event(self._number + 1, news, latencies_ms, self.problem))
+
+    def tell_of_rooms(self, changed: list[Room], failures: list[Failure]) -> None:
+        if changed or failures:
+            self._publish(Event(self._number + 1, [], [], self.problem, failures, changed))
+
+    def _publish(self, news: Event) -> None:
+        self._number, event = news.number, encode(news)
         for monitor in self._monitors:
             monitor.send(event)

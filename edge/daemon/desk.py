@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from edge.daemon.assembly import ReadyBlock
+from edge.daemon.audience import Audience
 from edge.daemon.case import Case
 from edge.daemon.intake import Intake, Searched
 from edge.daemon.jobs import search_block, tile_pixels
@@ -15,7 +16,8 @@ from edge.daemon.workers import Job, Workers
 from edge.engine.detector import Detector
 from edge.engine.search import WallSearch
 from edge.survey.database import StorageError, storage_errors
-from edge.survey.store import NameTakenError, StoredWall, Survey, model_digest
+from edge.survey.records import StoredWall
+from edge.survey.store import NameTakenError, Survey, model_digest
 from protocol.errors import WallscanError
 from protocol.limits import MAX_OPEN_WALLS
 from protocol.messages import RAW_CHANNELS, Finished, Open, Opened, Payload, Ping, Refused, Tile
@@ -31,11 +33,12 @@ ADVICE = ": give it another name, or send it with --replace"
 
 
 class Desk:
-    def __init__(self, survey: Survey, detector: Detector, workers: Workers) -> None:
+    def __init__(self, survey: Survey, detector: Detector, workers: Workers, audience: Audience) -> None:
         self.cases: dict[str, Case] = {}
         self.urgent = False
         """Someone is waiting for what the next commit holds."""
         self._survey, self._detector, self._workers = survey, detector, workers
+        self._audience = audience
         self._model = model_digest(detector.model)
         self._decoding_px = 0
 
@@ -62,17 +65,19 @@ class Desk:
 
     def open(self, sender: Peer, request: Open) -> Case | None:
         """None if the sender has had its answer already."""
-        wall = request.wall
+        wall, settled = self._adopt(request)
         if obstacle := self._obstacle(wall.name):
             sender.send(Refused(obstacle, request.handle, retry=True))
             return None
         stored = self._survey.find(wall.name)
         same = stored is not None and (stored.status.wall, stored.source) == (wall, request.source)
-        if stored and same and stored.status.finished:
+        if settled or (stored and same and stored.status.finished and not wall.room):
             sender.send(Finished(request.handle, list(self._survey.detections(wall.name))))
             return None
-        if stored is None or same or stored.empty or request.replace:
-            resumes = stored is not None and same and stored.model == self._model
+        if stored is None or same or stored.empty or request.replace or stored.sharpness_against(wall):
+            resumes = (
+                stored is not None and same and not stored.status.finished and stored.model == self._model
+            )
             case = self._begin(wall, request.source, stored if resumes else None)
             case.claims_name = stored is None or stored.empty
         elif stored.status.wall != wall:
@@ -109,6 +114,15 @@ class Desk:
         if case.intake:
             case.intake.abandon()
         del self.cases[case.receipt.wall.name]
+
+    def _adopt(self, request: Open) -> tuple[Wall, bool]:
+        """The wall as the survey names and places it, and whether the survey has it already."""
+        if request.wall.room is None:
+            return request.wall, False
+        with self._survey.transaction():
+            wall, settled, changed, cleared = self._survey.adopt(request.wall, replace=request.replace)
+        self._audience.tell_of_rooms(changed, cleared)
+        return wall, settled
 
     def _obstacle(self, name: str) -> str | None:
         """Why the wall cannot be opened just now."""

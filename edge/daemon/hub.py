@@ -21,7 +21,9 @@ from protocol.messages import (
     VERSION,
     Credit,
     End,
+    Fail,
     Hello,
+    Noted,
     Open,
     Payload,
     Ping,
@@ -32,6 +34,7 @@ from protocol.messages import (
     decode_request,
     encode,
 )
+from protocol.room import Failure
 from protocol.session import tile_cost_px
 
 SILENCE_S = 60.0
@@ -62,7 +65,7 @@ class Hub:
         self.peers: dict[bytes, Peer] = {}
         self._survey, self._transmit = survey, transmit
         self._audience = Audience(survey)
-        self._desk = Desk(survey, detector, workers)
+        self._desk = Desk(survey, detector, workers, self._audience)
         self.committer = Committer(survey, self._desk, self._audience, report)
         self._cases: dict[tuple[Peer, int], Case] = {}
         self._queue: deque[_Queued] = deque()
@@ -144,9 +147,12 @@ class Hub:
         if hello.role == "monitor":
             self._audience.join(peer, self._desk.cases)
 
-    def _serve(self, sender: Peer, request: Open | Tile | End, payload: Payload) -> None:
+    def _serve(self, sender: Peer, request: Open | Tile | End | Fail, payload: Payload) -> None:
         if sender.hello.role != "sender":
             raise ProtocolError("a monitor may only ping")
+        if isinstance(request, Fail):
+            self._note(sender, Failure(request.room, request.reason))
+            return
         try:
             if isinstance(request, Tile):
                 self._queue_tile(sender, request, payload)
@@ -166,6 +172,12 @@ class Hub:
             else:
                 sender.session.close(request.handle)
                 sender.send(Refused(str(error), request.handle, retry=isinstance(error, StorageError)))
+
+    def _note(self, sender: Peer, failure: Failure) -> None:
+        with self._survey.transaction():
+            is_news = self._survey.rooms.note(failure)
+        self._audience.tell_of_rooms([], [failure] if is_news else [])
+        sender.send(Noted())
 
     def _queue_tile(self, sender: Peer, tile: Tile, payload: Payload) -> None:
         cost_px = tile_cost_px(tile.rect, len(payload))

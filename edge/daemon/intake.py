@@ -11,7 +11,8 @@ from edge.daemon.assembly import Assembly, Piece, ReadyBlock
 from edge.daemon.receipt import Arrival, Receipt
 from edge.engine.search import WallSearch
 from edge.survey.journal import Journal
-from edge.survey.store import StoredWall, Survey
+from edge.survey.records import StoredWall
+from edge.survey.store import Survey
 from protocol.detections import Detection
 from protocol.status import Patch, WallStatus
 from protocol.wall import Pixels

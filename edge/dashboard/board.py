@@ -6,8 +6,13 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from protocol.detections import Detection
+from msgspec import structs
+
+from edge.dashboard.rooms import RoomReport, room_reports
+from edge.scans.merging import merged
+from protocol.detections import Detection, Detections
 from protocol.messages import Event, Snapshot, WallNews
+from protocol.room import Failure, Room
 from protocol.status import Patch, WallStatus
 from protocol.wall import Wall
 
@@ -39,8 +44,26 @@ class Board:
         """The wall whose picture grew last."""
         self.newest: deque[tuple[Wall, Detection]] = deque(maxlen=NEWEST)
         self.problem: str | None = None
+        self.version = 0
+        """Rises with all news."""
+        self._failures: dict[str, Failure] = {}
         self._latencies_ms: deque[float] = deque(maxlen=NEWEST)
         self._searched_m2: deque[tuple[float, float]] = deque()
+
+    @property
+    def rooms(self) -> list[RoomReport]:
+        return room_reports((state.status for state in self.walls.values()), self._failures.values())
+
+    @property
+    def detections(self) -> list[Detection]:
+        """What registered stations saw twice counts once."""
+        alone, registered = [], []
+        for state in self.walls.values():
+            if (room := state.status.wall.room) and room.frame:
+                registered.append((state.status.wall, Detections.of(state.detections)))
+            else:
+                alone += state.detections
+        return alone + [found for _, detections in merged(registered) for found in detections]
 
     @property
     def latency_ms(self) -> float | None:
@@ -58,8 +81,13 @@ class Board:
         return (sum(area_m2 for _, area_m2 in self._searched_m2) - first_m2) / (last_at - first_at)
 
     def apply(self, message: Snapshot | Event) -> list[Change]:
-        self.problem = message.problem
+        self.problem, self.version = message.problem, self.version + 1
+        failures = self._failures if isinstance(message, Event) else {}
+        failures |= {failure.room: failure for failure in message.failures}
+        self._failures = {room: failure for room, failure in failures.items() if failure.reason}
         if isinstance(message, Event):
+            for room in message.rooms:
+                self._move(room)
             self._latencies_ms += message.latencies_ms
             for news in message.walls:
                 self._measure(news)
@@ -68,6 +96,14 @@ class Board:
         self.newest.clear()
         changes = [self._update(news) for news in message.walls]
         return [_since(known.get(change.status.wall.name), change) for change in changes]
+
+    def _move(self, room: Room) -> None:
+        def moved(wall: Wall) -> Wall:
+            return wall.in_room(room) if wall.room and wall.room.scan == room.scan else wall
+
+        for state in self.walls.values():
+            state.status = structs.replace(state.status, wall=moved(state.status.wall))
+        self.newest = deque(((moved(wall), found) for wall, found in self.newest), NEWEST)
 
     def _update(self, news: WallNews) -> Change:
         wall = news.status.wall

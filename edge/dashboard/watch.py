@@ -8,7 +8,7 @@ from rich.live import Live
 
 from edge.dashboard.board import Board, Change
 from edge.dashboard.screen import draw
-from edge.dashboard.words import change_lines
+from edge.dashboard.words import change_lines, room_line
 from protocol.errors import WallscanError, printable
 from protocol.feed import Feed
 
@@ -24,15 +24,17 @@ class Watch:
     ) -> None:
         self.board = Board()
         self._feed, self._patience_s, self._until = feed, patience_s, until
+        self._verdicts: list[str] = []
+        self._judged_version = 0
 
-    def show(self, console: Console, caption: str = "") -> None:
+    def show(self, console: Console, caption: Callable[[], str] = str) -> None:
         """Redraws only for news or a new size, since drawing is nearly all that a monitor costs."""
         link, drawn = self._feed.link, None
         with Live(console=console, screen=True, auto_refresh=False) as live:
-            for changes in self._frames():
-                state = console.size, link.connected, link.problem, self.board.problem
-                if changes or state != drawn:
-                    live.update(draw(self.board, self._feed, *console.size, caption), refresh=True)
+            for _ in self._frames():
+                state = console.size, link.connected, link.problem, self.board.version, caption()
+                if state != drawn:
+                    live.update(draw(self.board, self._feed, *console.size, state[-1]), refresh=True)
                     drawn = state
 
     def print_lines(self) -> None:
@@ -45,8 +47,18 @@ class Watch:
                 state = f"Waiting: {link.problem}" if time.monotonic() - linked_at > QUIET_WAIT_S else said
             lines = [printable(state)] if state != said else []
             said = state
-            if lines := lines + [line for change in changes for line in change_lines(change)]:
+            lines += [line for change in changes for line in change_lines(change)]
+            if lines := lines + self._new_verdicts():
                 print(*lines, sep="\n", flush=True)
+
+    def _new_verdicts(self) -> list[str]:
+        if self._judged_version == self.board.version:
+            return []
+        old, self._judged_version = self._verdicts, self.board.version
+        self._verdicts = [
+            room_line(room) for room in self.board.rooms if room.verdict not in ("searching", "incomplete")
+        ]
+        return [line for line in self._verdicts if line not in old]
 
     def _frames(self, frame_s: float = FRAME_S) -> Iterator[list[Change]]:
         link, started_at = self._feed.link, time.monotonic()

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from edge.dashboard.board import Change
+from edge.dashboard.rooms import RoomReport, room_reports
+from edge.scans.advice import Site
 from protocol.detections import Detection
 from protocol.errors import printable
 from protocol.status import WallStatus
@@ -28,12 +28,37 @@ def tally(detections: Iterable[Detection]) -> str:
 
 
 def along(wall: Wall, detection: Detection) -> str:
-    return f"{detection.x_px * wall.mm_per_px:.0f} mm"
+    return f"{wall.locate(detection.x_px, detection.y_px).along_mm:.0f} mm"
 
 
 def height(wall: Wall, detection: Detection) -> str:
-    heights_mm = wall.heights_mm(np.array([detection.y_px]))
-    return "unknown" if heights_mm is None else f"{heights_mm[0]:.0f} mm"
+    height_mm = wall.locate(detection.x_px, detection.y_px).height_mm
+    return "unknown" if height_mm is None else f"{height_mm:.0f} mm"
+
+
+def position(wall: Wall, detection: Detection) -> str:
+    position_m = wall.locate(detection.x_px, detection.y_px).position_m
+    return ", ".join(f"{m:.2f}" for m in position_m) if position_m else ""
+
+
+def share(fraction: float) -> str:
+    """Never 0% for something."""
+    return "<1%" if 0 < fraction < 0.005 else f"{fraction:.0%}"
+
+
+def room_line(report: RoomReport) -> str:
+    verdict = report.verdict if report.verdict in ("done", "searching") else report.verdict.upper()
+    unseen_m2 = sum(wall.area_m2 * coverage.unseen for wall, coverage in report.walls if coverage)
+    why = (
+        report.why
+        or f"{share(unseen_m2 / sum(wall.area_m2 for wall, _ in report.walls))} of its walls not seen"
+    )
+    return printable(f"{report.name}: {verdict}: {f'{report.stand}; ' if report.stand else ''}{why}")
+
+
+def advice_lines(walls: Iterable[Wall]) -> Iterator[str]:
+    """A line for each room of these finished walls."""
+    return map(room_line, room_reports(WallStatus(wall, finished=True) for wall in walls))
 
 
 def change_lines(change: Change) -> Iterator[str]:
@@ -41,18 +66,22 @@ def change_lines(change: Change) -> Iterator[str]:
     wall, name = status.wall, printable(status.wall.name)
     for found in change.detections:
         label = f"check this: {printable(found.label)}?" if found.doubtful else printable(found.label)
-        yield f"{name}: {label}  along {along(wall, found)}  height {height(wall, found)}  {found.score:.2f}"
+        at = f"  at {position(wall, found)} m" if wall.place else ""
+        place = f"along {along(wall, found)}  height {height(wall, found)}{at}"
+        yield f"{name}: {label}  {place}  {found.score:.2f}"
     if change.closed and status.finished:
-        yield f"{name}: finished, {wall.area_m2:.1f} m², {tally(change.all_detections)}"
+        unseen = f", {share(Site([wall]).coverage(wall).unseen)} not seen" if wall.place else ""
+        yield f"{name}: finished, {wall.area_m2:.1f} m², {tally(change.all_detections)}{unseen}"
     elif change.closed:
         yield _incomplete(status)
 
 
 def survey_summary(survey: "Survey") -> Iterator[str]:
-    """The totals, then a line for each wall with holes."""
+    """The totals, then a line for each room, and for each wall with holes."""
     walls = survey.walls()
-    detections = (found for status in walls for found in survey.detections(status.wall.name))
+    detections = (device.detection for device in survey.devices())
     yield f"{plural(sum(status.finished for status in walls), 'finished wall')}: {tally(detections)}"
+    yield from map(room_line, room_reports(walls, survey.rooms.failures()))
     yield from (_incomplete(status) for status in walls if not status.finished)
 
 

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import TypeAlias
 
 from edge.files import replacing, require_writable
+from edge.scans.merging import merged
 from edge.tables import FORMULA
 from protocol.detections import Detections
 from protocol.errors import WallscanError
 from protocol.wall import Wall
 
 COLUMNS = ("wall", "label", "score", "x_px", "y_px", "along_mm", "height_mm")
+PLACE_COLUMNS = ("x_m", "y_m", "z_m", "room")
 
 Cell: TypeAlias = str | float | None
 Results: TypeAlias = Iterable[tuple[Wall, Detections]]
@@ -24,9 +26,12 @@ def write_csv(path: Path | str, results: Results, *, doubtful: bool = False) -> 
 
 
 def detections_table(results: Results, *, doubtful: bool = False) -> str:
-    columns = (*COLUMNS, "doubtful") if doubtful else COLUMNS
+    """A device that several registered stations saw is one row."""
+    results = merged(results)
+    placed = any(wall.place for wall, _ in results)
+    columns = (*COLUMNS, *(PLACE_COLUMNS if placed else ()), *(["doubtful"] if doubtful else ()))
     rows = (row for wall, found in results for row in _rows(wall, found if doubtful else found.devices))
-    return format_table(columns, (row[: len(columns)] for row in rows))
+    return format_table(columns, ([row.get(column) for column in columns] for row in rows))
 
 
 def format_table(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
@@ -52,12 +57,22 @@ def save_table(path: Path, text: str) -> None:
         draft.write_text(text, "ascii" if text.isascii() else "utf-8-sig", errors="replace", newline="")
 
 
-def _rows(wall: Wall, detections: Detections) -> Iterator[tuple[Cell, ...]]:
-    heights_mm = wall.heights_mm(detections.y_px)
-    for row, (label, score, x_px, y_px, doubtful) in enumerate(detections):
-        along_mm = round(x_px * wall.mm_per_px)
-        height_mm = None if heights_mm is None else round(heights_mm[row])
-        yield wall.name, label, score, x_px, y_px, along_mm, height_mm, int(doubtful)
+def _rows(wall: Wall, detections: Detections) -> Iterator[dict[str, Cell]]:
+    for label, score, x_px, y_px, doubtful in detections:
+        along_mm, height_mm, position_m = wall.locate(x_px, y_px)
+        cells = (
+            wall.name,
+            label,
+            score,
+            x_px,
+            y_px,
+            round(along_mm),
+            None if height_mm is None else round(height_mm),
+        )
+        row: dict[str, Cell] = dict(zip(COLUMNS, cells, strict=True), doubtful=int(doubtful))
+        if wall.room and position_m:
+            row |= dict(zip(PLACE_COLUMNS, (*(round(m, 4) for m in position_m), wall.room.name), strict=True))
+        yield row
 
 
 def _inert(cell: Cell) -> Cell:

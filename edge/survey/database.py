@@ -17,6 +17,15 @@ PRAGMA auto_vacuum = INCREMENTAL;
 BEGIN;
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
+CREATE TABLE rooms (                       -- one for each station
+    scan TEXT PRIMARY KEY,                 -- names the measurements, whatever their file and their pose
+    name TEXT NOT NULL UNIQUE,
+    details TEXT NOT NULL                  -- JSON: protocol.room.Room, with the pose
+);
+CREATE TABLE failures (                    -- scans that gave no room
+    room TEXT PRIMARY KEY,
+    reason TEXT NOT NULL
+);
 CREATE TABLE walls (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
@@ -25,12 +34,15 @@ CREATE TABLE walls (
     mm_per_px REAL NOT NULL,
     bottom_mm REAL,
     ceiling_mm REAL,
+    room TEXT REFERENCES rooms,
+    details TEXT NOT NULL,                 -- JSON: place (in the station's coordinates), openings, unseen
     source TEXT NOT NULL,                  -- the sender's name for these very pixels
     model TEXT NOT NULL,                   -- digest of the model that searched them
     stored_px INTEGER NOT NULL DEFAULT 0,  -- pixels acknowledged
     searched REAL NOT NULL DEFAULT 0,      -- share searched, from 0 to 1
     fingerprint TEXT                       -- of the pixels; NULL while the wall is incomplete
 );
+CREATE INDEX walls_by_room ON walls (room);
 CREATE TABLE devices (
     wall INTEGER NOT NULL REFERENCES walls ON DELETE CASCADE,
     id TEXT NOT NULL,                      -- the same in whatever order the tiles arrived

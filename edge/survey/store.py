@@ -7,35 +7,27 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import msgspec
 from filelock import FileLock, Timeout
 
 from edge.files import replacing, require_writable
 from edge.model.file import Model
+from edge.scans.merging import best_of, same_devices
 from edge.survey.database import OWNER_ONLY, StorageError, connect, prepare, storage_errors
 from edge.survey.fingerprint import fingerprint
 from edge.survey.pictures import compose, make_patch
+from edge.survey.records import Adoption, Device, StoredWall, WallDetails, sighting_id
+from edge.survey.rooms import Rooms, decode_room
 from protocol.detections import Detection, Detections
 from protocol.errors import WallscanError
+from protocol.room import Failure
 from protocol.status import Patch, WallStatus
 from protocol.wall import Pixels, Wall
 
-WALL_COLUMNS = "name, width_px, height_px, mm_per_px, bottom_mm, ceiling_mm"
-
-
-class StoredWall(NamedTuple):
-    key: int
-    status: WallStatus
-    source: str
-    model: str
-    fingerprint: int | None
-
-    @property
-    def empty(self) -> bool:
-        """Nothing but a name, which any other wall may take."""
-        return not self.status.stored_px and not self.status.searched
+WALL_COLUMNS = "name, width_px, height_px, mm_per_px, bottom_mm, ceiling_mm, details"
+AS_SHARP = 0.98
 
 
 class NameTakenError(WallscanError):
@@ -68,6 +60,7 @@ class Survey:
             self.database = connect(path)
             resources.callback(self.database.close)
             prepare(self.database, path, writing=writing)
+            self.rooms = Rooms(self.database)
             if writing:
                 resources.callback(self._shrink)
             self._resources = resources.pop_all()
@@ -90,6 +83,11 @@ class Survey:
         rows = self._rows_of(name, "label, score, x_px, y_px, doubtful", "devices")
         return Detections.merge([Detections.of(map(Detection._make, rows))])
 
+    def devices(self) -> list[Device]:
+        """Of every wall, with the doubtful ones, and merged across registered stations."""
+        groups = same_devices((status.wall, self.detections(status.wall.name)) for status in self.walls())
+        return [Device(sighting_id(*sightings[0]), *best_of(sightings), sightings) for sightings in groups]
+
     def patches(self, name: str) -> list[Patch]:
         return [Patch(*row) for row in self._rows_of(name, "x, y, jpeg", "patches")]
 
@@ -97,13 +95,20 @@ class Survey:
         return compose(wall, self.patches(wall.name))
 
     def record_wall(self, wall: Wall, pixels: Pixels, detections: Detections, model: Model) -> None:
-        """Store a wall that was searched whole. Only the same pixels may take the place of a namesake."""
+        """Store a wall that was searched whole. Only the same pixels may take the place of a namesake.
+
+        So may the same wall of the same scan, if it is sharper or was searched by another model.
+        """
         pixel_hash = fingerprint(pixels)
         with self.transaction():
+            wall, settled, _, _ = self.adopt(wall)
             stored = self.find(wall.name)
-            if stored and stored.fingerprint is None and not stored.empty:
+            if stored and (sharpness := stored.sharpness_against(wall)):
+                if settled and (stored.model == model_digest(model) or sharpness > 1 / AS_SHARP):
+                    return
+            elif stored and stored.fingerprint is None and not stored.empty:
                 raise NameTakenError(wall.name, "some of its tiles: finish it with `wallscan send`")
-            if stored and stored.fingerprint not in (None, pixel_hash):
+            elif stored and stored.fingerprint not in (None, pixel_hash):
                 raise NameTakenError(wall.name)
             key = self.begin_wall(wall, stored.source if stored else "", model_digest(model))
             self.add_detections(key, wall, detections)
@@ -125,18 +130,31 @@ class Survey:
             self.database.execute("BEGIN IMMEDIATE")
             yield
 
+    def adopt(self, wall: Wall, *, replace: bool = False) -> Adoption:
+        """Take in a scanned wall's room, or move it if the survey knows the scan."""
+        if wall.room is None:
+            return Adoption(wall, False, [], [])
+        known, all_clear = self.rooms.find(wall.room.scan), Failure(wall.room.name, "")
+        stored = self.find(wall.in_room(known).name) if known and not replace else None
+        settled = bool(stored and stored.status.finished and (stored.sharpness_against(wall) or 0) > AS_SHARP)
+        room = self.rooms.store(wall.room, pose_only=settled)
+        cleared = [all_clear] if self.rooms.note(all_clear) else []
+        return Adoption(wall.in_room(room), settled, [room] if known and room != known else [], cleared)
+
     def begin_wall(self, wall: Wall, source: str, model: str) -> int:
         """Make an empty wall, in the place of any namesake, and return its key."""
         old = self.database.execute("DELETE FROM walls WHERE name = ? RETURNING id", (wall.name,)).fetchone()
         measures = wall.width_px, wall.height_px, wall.mm_per_px, wall.bottom_mm, wall.ceiling_mm
+        details = msgspec.json.encode(WallDetails(wall.place, wall.openings, wall.unseen)).decode()
+        values = old and old[0], wall.name, *measures, details, wall.room and wall.room.scan, source, model
         return self.database.execute(
-            f"INSERT INTO walls (id, {WALL_COLUMNS}, source, model) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) "
-            "RETURNING id",
-            (old and old[0], wall.name, *measures, source, model),
+            f"INSERT INTO walls (id, {WALL_COLUMNS}, room, source, model) "
+            f"VALUES ({', '.join('?' * len(values))}) RETURNING id",
+            values,
         ).fetchone()[0]
 
     def add_detections(self, key: int, wall: Wall, detections: Iterable[Detection]) -> None:
-        rows = ((key, _device_id(wall, detection), *detection) for detection in detections)
+        rows = ((key, sighting_id(wall, detection), *detection) for detection in detections)
         self.database.executemany("INSERT INTO devices VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
     def add_patches(self, key: int, patches: Iterable[Patch]) -> None:
@@ -157,11 +175,14 @@ class Survey:
             return self.database.execute(query, (name,)).fetchall()
 
     def _stored_walls(self, clause: str, *values: str) -> Iterator[StoredWall]:
-        columns = f"id, {WALL_COLUMNS}, source, model, stored_px, searched, fingerprint"
+        room = "(SELECT details FROM rooms WHERE scan = room)"
+        columns = f"id, {WALL_COLUMNS}, {room}, source, model, stored_px, searched, fingerprint"
         with storage_errors(self.path):
             rows = self.database.execute(f"SELECT {columns} FROM walls {clause}", values).fetchall()
-        for key, *measures, source, model, stored_px, searched, pixel_hash in rows:
-            status = WallStatus(Wall(*measures), stored_px, searched, finished=pixel_hash is not None)
+        for key, *measures, details, room_details, source, model, stored_px, searched, pixel_hash in rows:
+            more = msgspec.structs.astuple(msgspec.json.decode(details, type=WallDetails))
+            wall = Wall(*(*measures, room_details and decode_room(room_details), *more))
+            status = WallStatus(wall, stored_px, searched, finished=pixel_hash is not None)
             yield StoredWall(key, status, source, model, pixel_hash and int(pixel_hash, 16))
 
     def _shrink(self) -> None:
@@ -184,8 +205,3 @@ def _sole_writer(path: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def _device_id(wall: Wall, detection: Detection) -> str:
-    identity = msgspec.json.encode([wall.name, detection.label, detection.x_px, detection.y_px])
-    return hashlib.sha256(identity).hexdigest()[:12]

@@ -18,6 +18,7 @@ from edge.survey.store import model_digest
 from protocol.detections import Detection, Detections
 from protocol.errors import WallscanError
 from protocol.messages import End
+from protocol.room import Place, Pose, Relief, Room, Zone
 from protocol.upload import tile_rects
 from protocol.wall import Rect, Wall
 from tests.daemon.rig import Bench, contents
@@ -27,6 +28,14 @@ from wallscan.cli import main
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "survey-1.sqlite"
 MODEL = spot_detector().model
 FOUND = Detections.of([Detection("socket", 0.9, 10.5, 20.0), Detection("switch", 0.4, 70.0, 8.0, True)])
+SCANNED = Wall(
+    "Kitchen wall 1",
+    *(300, 30, 10.0, 0.0, 300.0),
+    Room("Kitchen", "scan", 1, Pose(translation_m=(500_000.0, 6_000_000.0, 0.0)), "frame", (0.5, 0.0, 0.0)),
+    Place((-1.0, 1.0, 1.0), (1.0, 0.0, 0.0), (0.0, 0.0, -1.0), 0.036, (Relief(50, 0, 0, 80, 80),)),
+    (Zone("window", 1000, 0, 2000, 200),),
+    (Zone("hidden", 2500, 0, 3000, 300),),
+)
 
 
 def fixture_wall(name):
@@ -81,7 +90,10 @@ def test_a_survey_of_format_1_is_read_and_carried_on(tmp_path):
         assert [(status.wall, status.finished) for status in bench.survey.walls()] == [
             (finished, True),
             (holed, False),
+            (SCANNED, True),
         ]
+        assert bench.survey.rooms.failures() == [("Hall", "the scan has no colour")]
+        assert bench.survey.devices()[-1].location.position_m == pytest.approx((499_999.7, 6_000_001, 0.8))
         assert bench.survey.find("holed").status.shortfall == "0.30 m² missing"
         assert bench.survey.find("finished").fingerprint == fingerprint(pixels)
         assert sorted(bench.survey.detections("finished").x_px) == [25.5, 125.5, 225.5]

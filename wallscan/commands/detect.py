@@ -1,4 +1,4 @@
-"""Find the devices on wall textures, without a daemon."""
+"""Find the devices in scans or on wall textures, without a daemon."""
 
 import argparse
 import re
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_texture_options(parser)
+    options.add_input_options(parser)
     options.add_table_options(parser)
     parser.add_argument("--survey", type=Path, metavar="FILE", help="also record the walls in this survey")
     parser.add_argument("--draw", type=Path, metavar="DIR", help="write each texture with its devices marked")
@@ -29,14 +29,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from edge.engine.batch import search_walls
     from edge.exports.table import require_table_path
-    from edge.textures import find_textures
+    from edge.scans.errors import ScanError
+    from protocol.room import Failure
 
     if args.out:
         require_table_path(args.out)
-    textures = find_textures(args.paths, args.mm_per_px, args.bottom_mm)
-    _require_apart([args.draw, args.maps], {texture.path.parent for texture in textures})
+    inputs = options.inputs_from(args)
+    _require_apart([args.draw, args.maps], {texture.path.parent for texture in inputs.textures})
     detector = options.detector_from(args)
     results, problems = [], set()
     with ExitStack() as resources:
@@ -45,9 +45,9 @@ def run(args: argparse.Namespace) -> int:
 
             survey = resources.enter_context(Survey(args.survey, writing=True))
         progress = resources.enter_context(progress_bar(quiet_in_logs=True))
-        outcomes = search_walls(detector, (texture.load for texture in textures), args.workers)
+        outcomes = inputs.search(detector, args.workers, progress)
         for done, outcome in enumerate(resources.enter_context(closing(outcomes)), 1):
-            progress("Searching", done, len(textures))
+            progress("Searching", done, inputs.count)
             try:
                 if isinstance(outcome, WallscanError):
                     raise outcome
@@ -56,6 +56,9 @@ def run(args: argparse.Namespace) -> int:
                     survey.record_wall(*outcome, detector.model)
                 _write_pictures(outcome, detector, args.draw, args.maps)
             except (WallscanError, OSError) as error:
+                if args.survey and isinstance(error, ScanError):
+                    with survey.transaction():
+                        survey.rooms.note(Failure(error.room, error.reason))
                 if str(error) not in problems:
                     problems.add(str(error))
                     complain(error)
@@ -67,13 +70,20 @@ def run(args: argparse.Namespace) -> int:
 def report(results: "Results", args: argparse.Namespace) -> None:
     """Write or print the table, as `options.add_table_options` asked, then sum it up."""
     from edge.exports.table import detections_table, save_table
+    from edge.scans.merging import merged
 
+    results = merged(results)
     table = detections_table(results, doubtful=args.doubtful)
     if args.out:
         save_table(args.out, table)
     else:
         print_table(table)
     say(summary(results))
+    if scanned := [wall for wall, _ in results if wall.room]:
+        from edge.dashboard.words import advice_lines
+
+        for line in advice_lines(scanned):
+            say(line)
 
 
 def summary(results: "Results") -> str:
