@@ -1,5 +1,6 @@
 """How much of each wall was seen, by any station, and whether its room needs another scan."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -110,10 +111,7 @@ def loose_ends(ends_m: NDArray[np.float64], all_ends_m: NDArray[np.float64]) -> 
     for number, own_m in enumerate(ends_m):
         for side in (0, 1) if np.linalg.norm(own_m[1] - own_m[0]) > MIN_LOOSE_WALL_M else ():
             near_m = all_ends_m[_gaps_m(own_m[side], all_ends_m) < JOINT_M]
-            lines = [
-                np.linspace(*pair_m, int(20 * np.linalg.norm(pair_m[1] - pair_m[0])) + 2) for pair_m in near_m
-            ]
-            points_m = np.vstack(lines)
+            points_m = np.vstack([np.linspace(a, b, int(20 * math.dist(a, b)) + 2) for a, b in near_m])
             at_joint = np.linalg.norm(points_m - own_m[side], axis=1) < JOINT_M
             if not (_gaps_m(points_m[at_joint], own_m) > SAME_WALL_M).any():
                 yield number, side

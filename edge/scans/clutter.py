@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from edge.arrays import Mask
+from edge.arrays import Indices, Mask
 from edge.scans.face import Face
 from edge.scans.sphere import Doubles, unit
 
@@ -46,6 +46,6 @@ class Clutter:
         tops_m = self._tops_m[self._cells(points_m, self._tops_m.shape)]
         return (tops_m > 0) & (points_m @ self.axes[2] - self.floor_m < tops_m + CELL_M)
 
-    def _cells(self, points_m: Doubles, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    def _cells(self, points_m: Doubles, shape: tuple[int, ...]) -> tuple[Indices, Indices]:
         cells = ((points_m @ self.axes[:2].T - self.low_m) / CELL_M).astype(np.intp)
         return cells[..., 0].clip(0, shape[0] - 1), cells[..., 1].clip(0, shape[1] - 1)

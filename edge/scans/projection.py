@@ -51,7 +51,7 @@ class ScannedWall:
         if not pictured.all():
             colours[~pictured] = UNPICTURED_GREY
         small = cv2.resize(colours, (rect.width, rect.height), interpolation=cv2.INTER_AREA)
-        pixels = np.asarray(cv2.cvtColor(small, cv2.COLOR_BGR2BGRA))
+        pixels = np.asarray(cv2.cvtColor(small, cv2.COLOR_BGR2BGRA), np.uint8)
         cell_rows, cell_columns = (
             np.minimum(
                 (np.arange(span.start, span.stop) * self.wall.mm_per_px / CELL_MM).astype(int), cells - 1

@@ -82,4 +82,4 @@ def _in_sight(from_m: Doubles, to_m: Doubles, faces: Sequence[Face], clutter: Cl
     clear = ~clutter.holds(from_m[:, None] + (to_m - from_m)[:, None] * shares).any(axis=1)
     for face in faces:
         clear &= ~face.blocks(to_m, from_m)
-    return clear
+    return np.asarray(clear)

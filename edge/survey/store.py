@@ -16,8 +16,9 @@ from edge.files import replacing, require_writable
 from edge.model.file import Model
 from edge.scans.merging import best_of, same_devices
 from edge.survey.database import OWNER_ONLY, StorageError, connect, prepare, storage_errors
-from edge.survey.fingerprint import fingerprint
-from edge.survey.pictures import compose, make_patch
+from edge.survey.findings import Findings
+from edge.survey.photos import PhotoTile
+from edge.survey.pictures import compose
 from edge.survey.records import Adoption, Device, StoredWall, WallDetails, sighting_id
 from edge.survey.rooms import Rooms, decode_room
 from protocol.detections import Detection, Detections
@@ -95,11 +96,14 @@ class Survey:
         return compose(wall, self.patches(wall.name))
 
     def record_wall(self, wall: Wall, pixels: Pixels, detections: Detections, model: Model) -> None:
+        self.record(Findings.of(wall, pixels, detections), model)
+
+    def record(self, findings: Findings, model: Model) -> None:
         """Store a wall that was searched whole. Only the same pixels may take the place of a namesake.
 
         So may the same wall of the same scan, if it is sharper or was searched by another model.
         """
-        pixel_hash = fingerprint(pixels)
+        wall, detections, patch, photo, pixel_hash = findings
         with self.transaction():
             wall, settled, _, _ = self.adopt(wall)
             stored = self.find(wall.name)
@@ -112,7 +116,8 @@ class Survey:
                 raise NameTakenError(wall.name)
             key = self.begin_wall(wall, stored.source if stored else "", model_digest(model))
             self.add_detections(key, wall, detections)
-            self.add_patches(key, [make_patch(wall, wall.rect, pixels)])
+            self.add_patches(key, [patch])
+            self.add_photo(key, photo)
             self.finish_wall(key, pixel_hash)
 
     def copy_to(self, path: Path) -> None:
@@ -161,6 +166,10 @@ class Survey:
         rows = ((key, patch.left, patch.top, patch.jpeg) for patch in patches)
         self.database.executemany("INSERT INTO patches VALUES (?, ?, ?, ?)", rows)
 
+    def add_photo(self, key: int, tiles: Iterable[PhotoTile]) -> None:
+        rows = ((key, *tile.rect, tile.jpeg) for tile in tiles)
+        self.database.executemany("INSERT INTO photos VALUES (?, ?, ?, ?, ?, ?)", rows)
+
     def finish_wall(self, key: int, pixel_hash: int) -> None:
         self.database.execute(
             "UPDATE walls SET stored_px = width_px * height_px, searched = 1, fingerprint = ? WHERE id = ?",
@@ -180,8 +189,8 @@ class Survey:
         with storage_errors(self.path):
             rows = self.database.execute(f"SELECT {columns} FROM walls {clause}", values).fetchall()
         for key, *measures, details, room_details, source, model, stored_px, searched, pixel_hash in rows:
-            more = msgspec.structs.astuple(msgspec.json.decode(details, type=WallDetails))
-            wall = Wall(*(*measures, room_details and decode_room(room_details), *more))
+            more = msgspec.structs.asdict(msgspec.json.decode(details, type=WallDetails))
+            wall = Wall(*measures, **more | {"room": room_details and decode_room(room_details)})
             status = WallStatus(wall, stored_px, searched, finished=pixel_hash is not None)
             yield StoredWall(key, status, source, model, pixel_hash and int(pixel_hash, 16))
 

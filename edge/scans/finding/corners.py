@@ -27,8 +27,8 @@ class _End(NamedTuple):
 
     def reaches(self, along_m: float, slant: float) -> bool:
         """A wall seems to go on past a shallow corner, and past one that is seen at a grazing angle."""
-        grazing = abs(self.face.at(self.at_m) @ self.face.right) / self.face.distance_m
-        overshoot_m = min(CORNER_M + ON_PLANE_M * (grazing + 1 / slant), self.face.width_m / 2)
+        grazing = abs(float(self.face.at(self.at_m) @ self.face.right)) / self.face.distance_m
+        overshoot_m = min(CORNER_M + ON_PLANE_M * (grazing + 2 / slant), self.face.width_m / 2)
         return -overshoot_m < (along_m - self.at_m) * self.outwards <= self.reach_m
 
 
@@ -51,7 +51,7 @@ def _settled_m(end: _End, partners: Sequence[_End]) -> float:
     line_m = face.at(0.0, face.height_m / 2)
     for partner in partners:
         other = partner.face
-        if abs(slant := face.right @ other.normal) > MIN_SLANT:
+        if abs(slant := float(face.right @ other.normal)) > MIN_SLANT:
             along_m = float((other.corner_m - line_m) @ other.normal / slant)
             on_other_m = float((line_m + along_m * face.right - other.corner_m) @ other.right)
             abuts = abs(along_m - end.at_m) < CORNER_M and 0 < on_other_m < other.width_m
@@ -60,9 +60,8 @@ def _settled_m(end: _End, partners: Sequence[_End]) -> float:
             offset_m = other.at(partner.at_m, other.height_m / 2) - line_m
             along_m = float(offset_m @ face.right)
             hidden = (along_m - end.at_m) * end.outwards > 0
-            meets = (
-                hidden and other.normal @ face.normal > 0 and CELL_M < offset_m @ face.normal < MAX_BREAST_M
-            )
+            in_front = CELL_M < float(offset_m @ face.normal) < MAX_BREAST_M
+            meets = hidden and in_front and float(other.normal @ face.normal) > 0
         if meets and end.reaches(along_m, max(abs(slant), MIN_SLANT)):
             meetings_m.append(along_m)
-    return min(meetings_m, key=lambda along_m: abs(along_m - end.at_m), default=end.at_m)
+    return min(meetings_m, key=lambda along_m: along_m * end.outwards, default=end.at_m)

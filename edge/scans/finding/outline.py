@@ -20,6 +20,7 @@ MIN_HEIGHT_M = 1.5
 MIN_WIDTH_M = 0.2
 MIN_DISTANCE_M = 0.15
 MARGIN_M = 0.4
+MAX_GRAZING = math.tan(math.radians(81))
 SAME_WALL = math.cos(math.radians(4))
 MAX_CELL_RAD = math.radians(2)
 """In a sparser cloud, any few points make a plane."""
@@ -55,7 +56,7 @@ def find_walls(depth: Depth, posed_up: Doubles) -> tuple[list[Face], Storey]:
             whole = _face(plane, points_m, storey, span_m, MARGIN_M)
             columns = columns_of(whole, depth)
             stretches += [_Stretch(whole, columns, *ends) for ends in columns.stretches]
-    stretches = _distinct(stretches)
+    stretches = _distinct([stretch for stretch in stretches if not _edge_on(stretch.face)])
     stretches = list(compress(stretches, in_this_room([stretch.face for stretch in stretches])))
     faces = [_refitted(face, sample, storey, span_m) for face in _joined(stretches)]
     faces = [face for face in cornered(faces, depth) if face.width_m >= MIN_WIDTH_M]
@@ -77,6 +78,12 @@ def _face(
 
 def _middles(face: Face) -> Doubles:
     return face.at((np.arange(9) + 0.5) / 9 * face.width_m, face.height_m / 2)
+
+
+def _edge_on(face: Face) -> bool:
+    """Like the false surface that joins the edge of a cupboard to the wall behind it."""
+    start_m = float(face.corner_m @ face.right)
+    return max(start_m, -start_m - face.width_m) > MAX_GRAZING * face.distance_m
 
 
 def _distinct(stretches: Sequence[_Stretch]) -> list[_Stretch]:

@@ -18,6 +18,7 @@ CELL_M = 0.02
 MIN_PATCH_CELLS = 5
 """Other surfaces that cross the plane are on it for less than this."""
 MAX_SLOPE = 0.2
+MAX_SLIP_M = 0.08
 EDGE_CELLS = 2
 MIN_SOLID_CELLS = 3
 MIN_TOPPED_SHARE = 0.3
@@ -47,12 +48,16 @@ class Columns(NamedTuple):
 
 
 def columns_of(face: Face, depth: Depth) -> Columns:
-    hits_m = depth.hits_m(face.lattice(CELL_M)[:, EDGE_CELLS:-EDGE_CELLS])
+    cells_m = face.lattice(CELL_M)[:, EDGE_CELLS:-EDGE_CELLS]
+    hits_m = depth.hits_m(cells_m)
     proud_m, down_m = face.proud_m(hits_m), np.tensordot(face.down, hits_m, 1) - face.corner_m @ face.down
     # A grazing ray can pass a wardrobe, and still meet the ceiling close to the wardrobe's plane.
     level = (down_m < CELL_M) | (down_m > face.height_m - CELL_M)
     behind, nothing = proud_m < np.where(level, -NOISE_M, -ON_PLANE_M), np.isnan(proud_m)
-    near = (proud_m < ON_PLANE_M) & ~behind
+    # Seen edge on, any plane is close to whatever lies in line with it.
+    slip_m = np.abs(np.tensordot(face.right, hits_m - cells_m, 1))
+    footprint_m = depth.cell_rad * np.square(cells_m).sum(axis=0) / face.distance_m
+    near = (proud_m < ON_PLANE_M) & ~behind & (slip_m < MAX_SLIP_M + footprint_m)
     slopes = np.abs(cv2.Sobel(proud_m, -1, 1, 0, scale=1 / (8 * CELL_M)))
     inner = morphed(near, cv2.MORPH_ERODE, MIN_PATCH_CELLS) & morphed(slopes < MAX_SLOPE, cv2.MORPH_OPEN, 3)
     on = morphed(inner, cv2.MORPH_DILATE, MIN_PATCH_CELLS)

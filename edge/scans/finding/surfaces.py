@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from edge.arrays import Mask
+from edge.arrays import Indices, Mask
 from edge.scans.depth import Depth
 from edge.scans.sphere import UP, Doubles, unit
 
@@ -14,6 +14,8 @@ COLUMNS = 600
 """Of the thinned grid that surfaces are judged on."""
 MAX_RANGE_M = 40.0
 MIN_INCIDENCE_COSINE = 0.06
+MAX_BEND = 0.45
+"""Uneven gaps between points bend a line of three by up to a third. A jump in depth bends it by 1."""
 LEVEL_DEG = 10
 """How far a normal may stray from level or upright, by noise alone."""
 MAX_TILT_DEG = 15
@@ -29,7 +31,7 @@ class Surfaces(NamedTuple):
     """Towards the scanner."""
     areas_m2: Doubles
 
-    def only(self, rows: Mask | np.ndarray) -> "Surfaces":
+    def only(self, rows: Mask | Indices) -> "Surfaces":
         return Surfaces(self.points_m[rows], self.normals[rows], self.areas_m2[rows])
 
 
@@ -50,9 +52,8 @@ def surfaces_of(depth: Depth) -> Surfaces:
     spans = np.cross(east - west, south - north)
     flat = cv2.erode(whole.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
     for before_m, after_m in ((west, east), (north, south)):
-        bend_m = np.abs(((before_m + after_m - 2 * grid_m) * spans).sum(axis=2))
-        limit_m = 0.2 * np.linalg.norm(after_m - before_m, axis=2) + 0.004
-        flat &= bend_m < limit_m * np.linalg.norm(spans, axis=2)
+        bend_m = np.linalg.norm(before_m + after_m - 2 * grid_m, axis=2)
+        flat &= bend_m < MAX_BEND * np.linalg.norm(after_m - before_m, axis=2) + 0.004
     points_m, spans = grid_m[flat].astype(float), spans[flat].astype(float)
     sizes, ranges_m = np.linalg.norm(spans, axis=1) + 1e-12, np.linalg.norm(points_m, axis=1) + 1e-12
     cosines = (spans * points_m).sum(axis=1) / sizes / ranges_m

@@ -27,9 +27,9 @@ def gather_depth(
         x, y, z = abs(points_m[0, n]), abs(points_m[1, n]), abs(points_m[2, n])
         kept[n] = good = (x + y + z > RANGE_M[0]) & (x + y + z < RANGE_M[1])
         count += good
-        sum_x += x if good else np.float32(0)
-        sum_y += y if good else np.float32(0)
-        sum_z += z if good else np.float32(0)
+        sum_x += float(x) if good else 0.0
+        sum_y += float(y) if good else 0.0
+        sum_z += float(z) if good else 0.0
     flat_m, flat_counts = grid_m.reshape(3, -1), counts.reshape(-1)
     for n in range(len(kept)):
         if kept[n]:

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from edge.arrays import Mask
 from edge.scans.cameras import MAX_SIDE_PX, Camera, Panorama, Pinhole
 from edge.scans.depth import Depth
 from edge.scans.reading.e57 import Node, children, number, pose_of, text
@@ -122,11 +123,11 @@ def aligned(panorama: Camera, point_colours: Camera, depth: Depth) -> Camera:
     """Turned about the scanner's axis to agree with the points: exporters start the circle anywhere."""
     stride = max(depth.points_m.shape[1] // 1200, 1)
     points_m = np.ascontiguousarray(depth.points_m[:, ::stride, ::stride])
-    measured = points_m.any(axis=0)
+    measured = np.asarray(points_m.any(axis=0))
     theirs, ours = (_detail(*camera.colours(points_m), measured) for camera in (panorama, point_colours))
     spectrum = (np.fft.rfft(theirs, axis=0) * np.fft.rfft(ours, axis=0).conj()).sum(axis=1)
     fine = 16 * len(ours)
-    agreement = 16 * np.fft.irfft(spectrum, fine) / max(np.linalg.norm(theirs) * np.linalg.norm(ours), 1e-9)
+    agreement = 16 * np.fft.irfft(spectrum, fine) / (np.linalg.norm(theirs) * np.linalg.norm(ours) + 1e-9)
     if agreement.max() < MIN_AGREEMENT:
         raise WallscanError("it does not show what the scan's points show")
     turn_rad = math.tau * int(agreement.argmax()) / fine
@@ -136,7 +137,7 @@ def aligned(panorama: Camera, point_colours: Camera, depth: Depth) -> Camera:
     return replace(panorama, rotation=turn if panorama.rotation is None else panorama.rotation @ turn)
 
 
-def _detail(colours: Pixels, inside: np.ndarray, measured: np.ndarray) -> Doubles:
+def _detail(colours: Pixels, inside: Mask, measured: Mask) -> Doubles:
     """What changes along each circle of elevation. The rest is the same at every turn."""
     known = (inside & measured).astype(np.float64)
     grey = cv2.cvtColor(colours, cv2.COLOR_BGR2GRAY) * known
