@@ -15,7 +15,8 @@ from protocol.errors import WallscanError
 from wallscan import commands
 from wallscan.messages import EXIT_FAILED, EXIT_INTERRUPTED, EXIT_USAGE, complain
 
-_EXTRAS = {"torch": "train"} | dict.fromkeys(("lightgbm", "matplotlib", "sklearn", "yaml"), "learn")
+_EXTRAS = {"torch": "train", "ifcopenshell": "ifc", "distributed": "dask"}
+_EXTRAS |= dict.fromkeys(("lightgbm", "matplotlib", "sklearn", "yaml"), "learn")
 """Which extra installs each module that a plain installation leaves out."""
 
 

@@ -11,6 +11,7 @@ from edge.daemon.assembly import Assembly, Piece, ReadyBlock
 from edge.daemon.receipt import Arrival, Receipt
 from edge.engine.search import WallSearch
 from edge.survey.journal import Journal
+from edge.survey.photos import PhotoTile
 from edge.survey.records import StoredWall
 from edge.survey.store import Survey
 from protocol.detections import Detection
@@ -22,6 +23,7 @@ class Searched(NamedTuple):
     ready: ReadyBlock
     candidates: list[Detection]
     patch: Patch
+    photo: list[PhotoTile]
     arrived_at: float
     """When the block's last tile arrived."""
 
@@ -33,6 +35,7 @@ class Batch:
     blocks: list[tuple[int, list[Detection]]] = field(default_factory=list)
     detections: list[Detection] = field(default_factory=list)
     patches: list[Patch] = field(default_factory=list)
+    photo: list[PhotoTile] = field(default_factory=list)
     arrival_times: list[float] = field(default_factory=list)
     spent_spool: list[int] = field(default_factory=list)
     spooled: list[Piece] = field(default_factory=list)
@@ -89,6 +92,7 @@ class Intake:
         batch.blocks.append((block.number, result.candidates))
         batch.detections += self.search.settle(block, result.candidates)
         batch.patches.append(result.patch)
+        batch.photo += result.photo
         batch.arrival_times.append(result.arrived_at)
         for piece in result.ready.pieces:
             piece.blocks.remove(block.number)
@@ -120,6 +124,7 @@ class Intake:
             batch.begun = True
         survey.add_detections(self._journal.key, wall, batch.detections)
         survey.add_patches(self._journal.key, batch.patches)
+        survey.add_photo(self._journal.key, batch.photo)
         self._blocks_stored += len(batch.blocks)
         searched = self._blocks_stored / len(self.search.grid.blocks)
         stored_px = self.status.stored_px + sum(piece.rect.area_px for piece in pieces)

@@ -8,8 +8,10 @@ from edge.daemon.assembly import ReadyBlock
 from edge.daemon.intake import Searched
 from edge.engine.search import WallSearch
 from edge.survey.journal import SpoolReader
+from edge.survey.photos import photograph
 from edge.survey.pictures import make_patch
 from edge.textures import decode_image
+from edge.vision.view import View
 from protocol.errors import WallscanError
 from protocol.messages import RAW_CHANNELS, Payload, Tile
 from protocol.wall import Pixels, Rect
@@ -36,4 +38,5 @@ def search_block(search: WallSearch, ready: ReadyBlock, survey_path: Path, arriv
     right, bottom = min(right, wall.width_px), min(bottom, wall.height_px)
     own = Rect(min(left, right - 1), min(top, bottom - 1), right, bottom)
     patch = make_patch(wall, own, pixels[own.slices_in(needs)])
-    return Searched(ready, search.search(ready.block, pixels), patch, arrived_at)
+    photo = photograph(View(wall, pixels, needs.left, needs.top), own)
+    return Searched(ready, search.search(ready.block, pixels), patch, photo, arrived_at)

@@ -60,6 +60,31 @@ CREATE TABLE patches (                     -- the parts of a wall's reduced pict
     jpeg BLOB NOT NULL
 );
 CREATE INDEX patches_by_wall ON patches (wall);
+CREATE TABLE photos (                      -- the tiles of a wall's photograph, in its own pixels
+    wall INTEGER NOT NULL REFERENCES walls ON DELETE CASCADE,
+    left_px INTEGER NOT NULL,
+    top_px INTEGER NOT NULL,
+    right_px INTEGER NOT NULL,
+    bottom_px INTEGER NOT NULL,
+    jpeg BLOB NOT NULL
+);
+CREATE INDEX photos_by_wall ON photos (wall);
+CREATE TABLE steps (                       -- of the review: what one undo takes back
+    id INTEGER PRIMARY KEY,
+    wall TEXT NOT NULL,                    -- by name, which outlasts a new search
+    made_at TEXT NOT NULL
+);
+CREATE TABLE decisions (
+    id INTEGER PRIMARY KEY,
+    step INTEGER NOT NULL REFERENCES steps,
+    wall TEXT,                             -- NULL for the names of rooms and storeys
+    decision TEXT NOT NULL                 -- JSON: edge.survey.decisions.Decision
+);
+CREATE INDEX decisions_by_wall ON decisions (wall);
+CREATE TABLE archived (                    -- files that `detect --scheduler` need not search again
+    path TEXT PRIMARY KEY,
+    stamp TEXT NOT NULL                    -- digest of their sizes and times, the model and the options
+);
 CREATE TABLE blocks (                      -- of incomplete walls: what has been searched
     wall INTEGER NOT NULL REFERENCES walls ON DELETE CASCADE,
     number INTEGER NOT NULL,

@@ -156,7 +156,9 @@ def test_a_wall_far_larger_than_the_credit_and_the_memory(survey_path, monkeypat
     with running(survey_path) as daemon:
         found = stream(daemon, wall, shuffled(cut_tiles(pixels, 100), 0)).detections
     assert found == search_texture(spot_detector(), wall, pixels)
-    assert survey_path.stat().st_size < pixels.nbytes / 5  # the spool's room is handed back
+    with Survey(survey_path) as survey:
+        (photo_bytes,) = survey.database.execute("SELECT sum(length(jpeg)) FROM photos").fetchone()
+    assert survey_path.stat().st_size - photo_bytes < pixels.nbytes / 5  # the spool's room is handed back
 
 
 def test_live_detections_are_those_of_the_finished_wall(daemon):

@@ -1,0 +1,64 @@
+"""Each wall's photograph, kept in tiles at the finest scale that the model looks at.
+
+Crops alone would not do: a missed device has none, and it is the misses that review must find and
+training must see.
+"""
+
+import math
+from collections.abc import Iterable
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+import simplejpeg
+
+from edge.textures import decode_image
+from edge.vision.view import View
+from protocol.wall import Pixels, Rect, Wall
+
+PHOTO_MM_PER_PX = 2.5
+TILE_PX = 640
+JPEG_QUALITY = 85
+MISSING_GREY = 128
+
+
+class PhotoTile(NamedTuple):
+    rect: Rect
+    """In the photograph's pixels."""
+    jpeg: bytes
+
+
+def photo_scale(wall: Wall) -> float:
+    """Millimetres a pixel."""
+    return max(PHOTO_MM_PER_PX, wall.mm_per_px)
+
+
+def photo_rect(wall: Wall, part: Rect | None = None) -> Rect:
+    """Where a part of the texture, or all of it, lies in the photograph. Parts that abut still do."""
+    step = photo_scale(wall) / wall.mm_per_px
+    return Rect(*(math.ceil(edge / step) for edge in part or wall.rect))
+
+
+def photograph(view: View, part: Rect) -> list[PhotoTile]:
+    """The tiles that show `part` of the texture."""
+    scale, whole, tiles = photo_scale(view.wall), photo_rect(view.wall, part), []
+    for top, left in product(
+        range(whole.top, whole.bottom, TILE_PX), range(whole.left, whole.right, TILE_PX)
+    ):
+        rect = Rect(left, top, min(left + TILE_PX, whole.right), min(top + TILE_PX, whole.bottom))
+        pixels = view.sample((left * scale, top * scale), (rect.width, rect.height), scale)
+        tiles.append(PhotoTile(rect, to_jpeg(pixels)))
+    return tiles
+
+
+def assemble(tiles: Iterable[PhotoTile], rect: Rect) -> Pixels:
+    """That part of the photograph, in BGR, from the tiles that overlap it. Grey where there is none."""
+    picture = np.full((rect.height, rect.width, 3), MISSING_GREY, np.uint8)
+    for tile in tiles:
+        shared = Rect(*map(max, rect[:2], tile.rect[:2]), *map(min, rect[2:], tile.rect[2:]))
+        picture[shared.slices_in(rect)] = decode_image(tile.jpeg)[shared.slices_in(tile.rect)]
+    return picture
+
+
+def to_jpeg(pixels: Pixels) -> bytes:
+    return simplejpeg.encode_jpeg(np.ascontiguousarray(pixels), JPEG_QUALITY, "BGR", "420")
