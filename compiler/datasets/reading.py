@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from compiler.datasets.formats import coco, patches, truth, voc, yolo
+from compiler.datasets.formats import coco, patches, survey, truth, voc, yolo
 from compiler.datasets.formats.sheet import Box, Sheet, files_under
 from compiler.datasets.labelled import IGNORE, LabelledWall, Mark
 from edge.textures import Texture, find_textures
@@ -41,8 +41,11 @@ class LabelledSet:
 def read_labelled(
     path: Path, mm_per_px: float | None = None, classes: Sequence[str] | None = None
 ) -> LabelledSet:
-    """`path` is a folder, or its CSV, COCO or YOLO file. With `classes`, any other label is an error."""
-    labelled = labelled_set(_sheets(path), mm_per_px, classes)
+    """`path` is a survey, a folder, or its CSV, COCO or YOLO file. `classes` forbids any other label."""
+    if survey.is_survey(path):
+        labelled = LabelledSet([(photo, _with_names(sheet, classes)) for photo, sheet in survey.read(path)])
+    else:
+        labelled = labelled_set(_sheets(path), mm_per_px, classes)
     if not labelled:
         raise WallscanError(f"{path} holds no labelled pictures")
     if not labelled.labels:
@@ -59,8 +62,7 @@ def labelled_set(sheets: list[Sheet], mm_per_px: float | None, classes: Sequence
     for texture in find_textures(by_image, mm_per_px):
         if texture.problem:
             raise WallscanError(texture.problem)
-        sheet = by_image[texture.path]
-        entries.append((texture, replace(sheet, boxes=[_named(box, classes) for box in sheet.boxes])))
+        entries.append((texture, _with_names(by_image[texture.path], classes)))
     return LabelledSet(entries)
 
 
@@ -86,6 +88,10 @@ def _sheets(path: Path) -> list[Sheet]:
 def _holds(folder: Path, suffix: str, sign: bytes) -> list[Path]:
     """The files of a format, as against others with its suffix, such as ElecDetec's results."""
     return [path for path in files_under(folder, suffix) if sign in path.read_bytes()]
+
+
+def _with_names(sheet: Sheet, classes: Sequence[str] | None) -> Sheet:
+    return replace(sheet, boxes=[_named(box, classes) for box in sheet.boxes])
 
 
 def _named(box: Box, classes: Sequence[str] | None) -> Box:

@@ -55,7 +55,8 @@ class Decisions:
         """On all walls, or only on these and on names."""
         self.devices: defaultdict[str, dict[str, Verdict]] = defaultdict(dict)
         """By wall, then by id."""
-        self.order: dict[Verdict, int] = {}
+        self.order: dict[tuple[str, str], int] = {}
+        """When each wall's device was last decided on."""
         self.walls: dict[str, WallVerdict] = {}
         self.names: dict[str, Naming] = {}
         only = f"WHERE wall IS NULL OR wall IN ({', '.join('?' * len(walls))})" if walls else ""
@@ -65,7 +66,8 @@ class Decisions:
         for number, text in rows:
             match decision := _decode(survey, text):
                 case Verdict():
-                    self.devices[decision.wall][decision.id], self.order[decision] = decision, number
+                    self.devices[decision.wall][decision.id] = decision
+                    self.order[decision.wall, decision.id] = number
                 case WallVerdict():
                     self.walls[decision.wall] = decision
                 case Naming():

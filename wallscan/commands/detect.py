@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--maps", type=Path, metavar="DIR", help="write each class's response map")
     options.add_detector_options(parser)
     options.add_workers_option(parser)
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="search on this Dask cluster; needs --survey")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -35,6 +36,8 @@ def run(args: argparse.Namespace) -> int:
 
     if args.out:
         require_table_path(args.out)
+    if args.scheduler:
+        return _on_cluster(args)
     inputs = options.inputs_from(args)
     _require_apart([args.draw, args.maps], {texture.path.parent for texture in inputs.textures})
     detector = options.detector_from(args)
@@ -65,6 +68,18 @@ def run(args: argparse.Namespace) -> int:
     if results:
         report(results, args)
     return EXIT_FAILED if problems else 0
+
+
+def _on_cluster(args: argparse.Namespace) -> int:
+    if not args.survey or args.draw or args.maps:
+        raise WallscanError("--scheduler needs --survey, which it resumes, and takes no --draw or --maps")
+
+    from wallscan.archive import detect_on_cluster
+
+    results, failed = detect_on_cluster(args)
+    if results:
+        report(results, args)
+    return EXIT_FAILED if failed else 0
 
 
 def report(results: "Results", args: argparse.Namespace) -> None:

@@ -1,1 +1,1 @@
-"""One module a format of labels. Each has `read(path) -> list[Sheet]` and opens no picture."""
+"""One module a format of labels. Each has `read(path)`, which gives `Sheet`s and opens no picture."""
