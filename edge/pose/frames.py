@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 from edge.tables import read_table
 from protocol.errors import WallscanError
@@ -24,8 +25,10 @@ def frames_in(folder: Path) -> list[Frame]:
     frames: dict[Path, Frame] = {}
     for row in read_table(table, ("file", "azimuth_deg")):
         azimuth_deg = row.number("azimuth_deg", -MAX_ANGLE_DEG, MAX_ANGLE_DEG)
-        path = folder / row.text("file").replace("\\", "/")
-        if not path.is_file():
+        name = row.text("file").replace("\\", "/")
+        spellings = name, normalize("NFC", name), normalize("NFD", name)  # macOS spells umlauts its own way
+        path = next((folder / one for one in spellings if (folder / one).is_file()), None)
+        if path is None:
             raise row.error(f"there is no file {row.text('file')!r}")
         if frames.setdefault(path, Frame(path, azimuth_deg)).azimuth_deg != azimuth_deg:
             raise row.error(f"{row.text('file')} already has another angle")

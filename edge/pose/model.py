@@ -19,7 +19,7 @@ from protocol.errors import WallscanError
 
 FORMAT_VERSION = 1
 """Covers the meaning of a descriptor too."""
-MAX_VIEWS = 360
+MAX_VIEWS = 180
 MAX_UNPACKED_BYTES = 2**29
 DESCRIPTOR_LEVELS = 512
 

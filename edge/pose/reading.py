@@ -40,3 +40,5 @@ class Reading:
     outline: Places = field(default_factory=_nowhere)
     """Where all the tracks of that side of the object would be, seen or not."""
     curves: Callable[[], list[Curve]] = list
+    evidence: float = 0.0
+    """That the object is there. A good match adds about 1."""

@@ -20,7 +20,7 @@ from protocol.wall import Pixels
 
 MAX_QUERY_SIDE_PX = 1200
 MIN_OBJECT_LEAD = 1.25
-"""How many times another object's matches the winner needs."""
+"""How many times another object's evidence the winner needs."""
 STRAY_SHARE = 0.01
 """Of the tracks, at each side of the box."""
 BOX_MARGIN = 0.05
@@ -76,9 +76,9 @@ class Recogniser:
             as_trained = min(self._enlargements[name], MAX_QUERY_SIDE_PX / max(pixels.shape[:2]))
             features = features_at(max(enlargement_for(pixels), as_trained))
             reading = method.read(features) if len(features) >= MIN_TRACKS else Reading(Refusal.FEATURELESS)
-            found.append(_pose(name, reading, features.enlargement, pixels))
-        best, *others = sorted(found, key=lambda pose: -len(pose.matches))
-        if others and len(best.matches) < MIN_OBJECT_LEAD * len(others[0].matches):
+            found.append((reading.evidence, _pose(name, reading, features.enlargement, pixels)))
+        (evidence, best), *others = sorted(found, key=lambda pair: -pair[0])
+        if any(evidence < MIN_OBJECT_LEAD * other for other, _ in others):
             return Pose(reason=Refusal.SEVERAL, matches=best.matches, likelihood=best.likelihood)
         return best
 

@@ -61,9 +61,8 @@ class ShapeMethod:
             refusal = Refusal.UNTRAINED
         elif uncertainty_deg > MAX_UNCERTAINTY_DEG:
             refusal = Refusal.UNCERTAIN
-        return Reading(
-            refusal, azimuth_deg, uncertainty_deg, chosen.matches, chosen.outline(), nothing.curves
-        )
+        places = chosen.matches, chosen.outline()
+        return Reading(refusal, azimuth_deg, uncertainty_deg, *places, nothing.curves, best.evidence)
 
     def _fits(self, features: Features) -> list[Fit]:
         likeness = self._typical @ features.descriptors.T

@@ -13,6 +13,7 @@ from edge.pose.tracks import Tracks
 
 STILL_PX = 0.75
 STILL_OVER_DEG = 20.0
+HALT_PX_A_DEG = 0.015
 MIN_LIKENESS = 0.85
 MAX_COMPARED_VIEWS = 24
 STILL_SHARE = 0.3
@@ -40,6 +41,9 @@ def moving_tracks(tracks: Tracks, azimuths_deg: Reals) -> Tracks:
     turned_deg = (azimuths_deg[tracks.views[last]] - azimuths_deg[tracks.views[first]]) % 360
     strayed_px = np.bincount(tracks.numbers, np.abs(tracks.places - tracks.places[first][tracks.numbers]))
     still = (turned_deg >= STILL_OVER_DEG) & (strayed_px / tracks.lengths < STILL_PX)
+    steps_deg = np.diff(azimuths_deg[tracks.views]) % 360
+    halts = (np.diff(tracks.numbers) == 0) & (np.abs(np.diff(tracks.places)) < HALT_PX_A_DEG * steps_deg)
+    still[tracks.numbers[1:][halts]] = True
     return tracks.keeping(~still[tracks.numbers])
 
 

@@ -111,7 +111,7 @@ class ThesisMethod:
             refusal = Refusal.UNCERTAIN
         places = best.matched.matches, best.matched.outline
         return Reading(
-            refusal, best.azimuth_deg, uncertainty_deg, *places, lambda: [one.curve() for one in found]
+            refusal, best.azimuth_deg, uncertainty_deg, *places, lambda: [one.curve() for one in found], most
         )
 
     def _match(self, window: _Window, features: Features) -> _Matched | None:

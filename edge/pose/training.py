@@ -27,7 +27,7 @@ def train(
     """Of pictures at the same angle, as at 0° and 360°, the first is used."""
     if method not in get_args(Method):
         raise WallscanError(f"there is no method {method!r}: choose {' or '.join(get_args(Method))}")
-    angles_deg, order = np.unique(np.round(azimuths_deg, 3) % 360, return_index=True)
+    angles_deg, order = np.unique(np.mod(azimuths_deg, 360).round(3) % 360, return_index=True)
     if not MIN_VIEWS <= len(angles_deg) <= MAX_VIEWS:
         raise WallscanError(
             f"training takes {MIN_VIEWS} to {MAX_VIEWS} different angles, not {len(angles_deg)}"

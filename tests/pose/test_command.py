@@ -5,6 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
+from edge.pose.frames import frames_in
 from tests.pose.turntable import box, photograph, write_frames
 from wallscan.cli import main
 
@@ -63,7 +64,7 @@ def test_pictures_of_the_same_name_are_all_drawn(model, full_turn, front, tmp_pa
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("00.png,0\n01.png,10\n02.png,360", "3 to 360 different angles, not 2"),
+        ("00.png,0\n01.png,10\n02.png,360", "3 to 180 different angles, not 2"),
         ("00.png,0\n01.png,40\n02.png,80", "at most 33° apart"),
         ("00.png,0\nlost.png,10", "row 3: there is no file 'lost.png'"),
         ("00.png,0\n00.png,10", "row 3: 00.png already has another angle"),
@@ -87,6 +88,14 @@ def test_pictures_in_which_nothing_turns_make_no_model(meter, tmp_path, capsys, 
     (tmp_path / "angles.csv").write_text("file,azimuth_deg\n00.png,0\n01.png,15\n02.png,30\n03.png,45")
     assert wallscan_pose("train", tmp_path, "--out", tmp_path / "x.pose") == 1
     assert "texture that turns with it" in capsys.readouterr().err
+
+
+def test_angles_are_read_as_a_european_spreadsheet_on_a_mac_saves_them(tmp_path):
+    (tmp_path / "zähler.png").touch()
+    (tmp_path / "angles.csv").write_text("File;Azimuth deg\nza\u0308hler.png;-7,5\n", "utf-8-sig")
+    (frame,) = frames_in(tmp_path)
+    assert frame.path.samefile(tmp_path / "zähler.png")
+    assert frame.azimuth_deg == -7.5
 
 
 def test_the_users_own_files_are_not_overwritten(model, front, tmp_path):
