@@ -4,6 +4,7 @@ import math
 import secrets
 import time
 from collections import deque
+from contextlib import suppress
 from pathlib import Path
 
 import zmq
@@ -60,11 +61,11 @@ class Link:
         if self._socket is None:
             return
         self._sent_at = time.monotonic()
-        if payload is None:
-            self._socket.send(encode(request))
-        else:
-            self._socket.send(encode(request), zmq.SNDMORE)
-            self._socket.send(payload, copy=False)
+        # After a refused handshake ZeroMQ stops reconnecting, and a plain send would wait for ever.
+        with suppress(zmq.Again):
+            self._socket.send(encode(request), zmq.DONTWAIT | (0 if payload is None else zmq.SNDMORE))
+            if payload is not None:
+                self._socket.send(payload, zmq.DONTWAIT, copy=False)
 
     def receive(self, timeout_s: float) -> Reply | None:
         """The next message, or None after `timeout_s` at most. Pings and reconnects on the way."""
@@ -74,6 +75,7 @@ class Link:
                 time.sleep(min(self._connect_at - now, timeout_s))
                 return None
             self._socket = self._connect()
+            self.send(self._hello)
         elif self.connected and now - self._sent_at > PING_S:
             self.send(Ping())
         ready = dict(self._poller.poll(math.ceil(1000 * min(timeout_s, PING_S))))
@@ -118,7 +120,6 @@ class Link:
             socket.connect(f"tcp://{self.address}")
         except zmq.ZMQError as error:
             raise WallscanError(f"cannot connect to {self.address}: {error.strerror}") from None
-        socket.send(encode(self._hello))
         self._sent_at = self._heard_at = time.monotonic()
         return socket
 

@@ -11,7 +11,7 @@ from protocol.client import Client
 from protocol.errors import WallscanError
 from protocol.feed import Feed
 from protocol.keys import Credentials, Keyring
-from protocol.link import _credentials_for
+from protocol.link import Link, _credentials_for
 from protocol.messages import Snapshot
 from tests.daemon.rig import running, until
 from tests.daemon.spots import spotted_wall
@@ -53,6 +53,20 @@ def test_strangers_are_kept_out_even_with_the_daemons_public_key(laptop, tmp_pat
             send(laptop, keys)
         with Feed(laptop, keys=keys) as feed:
             assert until(lambda feed=feed: feed.receive(0.1) or feed.link.turned_away) is True
+
+
+def test_a_stranger_who_is_refused_before_saying_hello_does_not_hang(laptop, tmp_path, monkeypatch):
+    connect = Link._connect
+
+    def slow_connect(link):
+        connection = connect(link)
+        link._events.poll(5000)
+        connection.poll(50)
+        return connection
+
+    monkeypatch.setattr(Link, "_connect", slow_connect)
+    with pytest.raises(WallscanError, match="does not let this device in"):
+        send(laptop, tmp_path / "none.json")
 
 
 def test_revoking_cuts_a_live_session(laptop, tablet, tmp_path):
