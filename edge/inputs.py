@@ -1,6 +1,7 @@
 """From the paths that a user typed, textures and scans alike, to walls and their detections."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -35,7 +36,9 @@ class Inputs:
     ) -> None:
         scans, others = [], []
         for path in paths:
-            found = [path] if is_scan(path) else scans_in(path) if path.is_dir() else []
+            found = []
+            with suppress(OSError):  # no folder, or one of which `find_textures` will say what is wrong
+                found = [path] if is_scan(path) else scans_in(path)
             scans += found
             if not found or (found != [path] and ScaleTable.path_in(path)):
                 others.append(path)

@@ -38,7 +38,7 @@ def height(wall: Wall, detection: Detection) -> str:
 
 def position(wall: Wall, detection: Detection) -> str:
     position_m = wall.locate(detection.x_px, detection.y_px).position_m
-    return ", ".join(f"{m:.2f}" for m in position_m) if position_m else ""
+    return ", ".join(f"{m:z.2f}" for m in position_m) if position_m else ""
 
 
 def share(fraction: float) -> str:

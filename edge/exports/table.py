@@ -71,7 +71,9 @@ def _rows(wall: Wall, detections: Detections) -> Iterator[dict[str, Cell]]:
         )
         row: dict[str, Cell] = dict(zip(COLUMNS, cells, strict=True), doubtful=int(doubtful))
         if wall.room and position_m:
-            row |= dict(zip(PLACE_COLUMNS, (*(round(m, 4) for m in position_m), wall.room.name), strict=True))
+            row |= dict(
+                zip(PLACE_COLUMNS, (*(round(m, 4) + 0.0 for m in position_m), wall.room.name), strict=True)
+            )
         yield row
 
 

@@ -31,7 +31,7 @@ class Camera(ABC):
         sampled, inside = self._sample(points_m if self.rotation is None else turned(self.rotation, points_m))
         if sampled.shape[2] == 3:
             return sampled, inside
-        return np.asarray(cv2.cvtColor(sampled, cv2.COLOR_BGRA2BGR)), inside & (sampled[..., 3] > 0)
+        return np.asarray(cv2.cvtColor(sampled, cv2.COLOR_BGRA2BGR)), inside & (sampled[..., 3] == 255)
 
     @abstractmethod
     def _sample(self, points_m: Cloud) -> tuple[Pixels, Mask]: ...

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -15,7 +16,6 @@ from protocol.wall import Pixels, Rect, Wall
 
 PATCH_PX = 192
 """Projected at once: small enough to stay in the cache."""
-UNPICTURED_GREY = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,13 @@ class ScannedWall:
             pixels[part.slices] = self._patch(Rect(*np.add(part, rect[:2] * 2).tolist()))
         return pixels
 
+    @cached_property
+    def _usual_colour(self) -> Pixels:
+        """For where there is no picture: the detector would take a black edge for structure."""
+        samples = (camera.colours(self.face.lattice(0.1)) for camera in self.cameras)
+        colours = np.vstack([colours[inside] for colours, inside in samples])
+        return np.median(colours, axis=0).astype(np.uint8) if len(colours) else np.zeros(3, np.uint8)
+
     def _patch(self, rect: Rect) -> Pixels:
         # Near the scanner a pixel holds several samples, and one alone would alias.
         finest_mm = 1000 * self.face.distance_m * self.cameras[0].step_rad
@@ -49,7 +56,7 @@ class ScannedWall:
             np.copyto(colours, more, where=(inside & ~pictured)[..., None])
             pictured |= inside
         if not pictured.all():
-            colours[~pictured] = UNPICTURED_GREY
+            colours[~pictured] = self._usual_colour
         small = cv2.resize(colours, (rect.width, rect.height), interpolation=cv2.INTER_AREA)
         pixels = np.asarray(cv2.cvtColor(small, cv2.COLOR_BGR2BGRA), np.uint8)
         cell_rows, cell_columns = (

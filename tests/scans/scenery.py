@@ -89,9 +89,9 @@ class Scene:
         self.others += sides + lids
         return self
 
-    def add_opening(self, wall, along, width, top, bottom=0.0, closed=False):
+    def add_opening(self, wall, along, width, top, bottom=0.0, closed=False, thickness=0.12):
         """With reveals. An open one shows whatever lies beyond, or nothing."""
-        wall, thickness = self.walls[wall], 0.05 if closed else 0.12
+        wall, thickness = self.walls[wall], 0.05 if closed else thickness
         wall.holes.append((along, self.height - top, along + width, self.height - bottom))
         plan = [(along, 0), (along, -thickness), (along + width, -thickness), (along + width, 0)]
         plan = [wall.at(x, 0, out)[:2] for x, out in plan]
@@ -274,6 +274,8 @@ def awkward_rooms():
     rooms["bay"] = Scene().add_room(
         [(-2, -1.5), (-2, 1.5), (-0.9, 1.7), (0, 1.7), (0.6, 1.6), (2, 1), (2, -1.5)]
     )
+    rooms["thick"] = plain_room().add_opening(1, 0.4, 1.0, 2.2, 0.8, thickness=0.45)
+    rooms["thick"].add_opening(2, 0.2, 0.9, 2.05, thickness=0.3)
     rooms["leaning"] = plain_room()
     wall = rooms["leaning"].walls[0]
     wall.down = wall.down * math.cos(0.006) + wall.normal * math.sin(0.006)

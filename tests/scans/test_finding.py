@@ -25,9 +25,7 @@ def test_walls_are_found_in_furnished_rooms(seed, tmp_path):
     check_walls(random_room(seed), Pose(rotation(47 * seed, seed), (0.2, -0.1, 1.4)), tmp_path / "room.e57")
 
 
-@pytest.mark.parametrize(
-    "name", ["beam", "pillar", "kitchen", "attic", "tall window", "bookshelf", "corridor", "bay", "leaning"]
-)
+@pytest.mark.parametrize("name", awkward_rooms())
 def test_walls_are_found_in_awkward_rooms(name, tmp_path):
     check_walls(awkward_rooms()[name], Pose(rotation(20, 1), (0.1, -0.2, 1.4)), tmp_path / "room.e57", 0.3)
 

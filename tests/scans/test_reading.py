@@ -105,6 +105,14 @@ def test_embedded_images_have_their_own_poses(scanner, tmp_path, kind):
     assert (error < (7 if kind == "half a cube" else 4), step_deg) == (True, 0.25)
 
 
+def test_the_cone_under_the_scanner_is_unseen_and_not_black(tmp_path):
+    path = write_scan(tmp_path / "room.e57", Scanner(plain_room(), Pose(translation_m=(1.5, 0, 1.5)), 0.6))
+    wall, pixels = min(only_room(path, mm_per_px=10).walls, key=lambda each: each.face.distance_m).load()
+    foot, middle = pixels[-1].astype(int), pixels[wall.height_px // 2].astype(int)
+    assert wall.openings == () and (foot[:, 3] == 0).any()
+    assert np.abs(foot - middle)[foot[:, 3] == 0, :3].max() < 30
+
+
 def test_tiling_does_not_change_a_texture(closet_file):
     scanned = only_room(closet_file, mm_per_px=5).walls[0]
     wall, whole = scanned.load()

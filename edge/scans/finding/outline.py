@@ -57,9 +57,9 @@ def find_walls(depth: Depth, posed_up: Doubles) -> tuple[list[Face], Storey]:
             columns = columns_of(whole, depth)
             stretches += [_Stretch(whole, columns, *ends) for ends in columns.stretches]
     stretches = _distinct([stretch for stretch in stretches if not _edge_on(stretch.face)])
-    stretches = list(compress(stretches, in_this_room([stretch.face for stretch in stretches])))
+    stretches = list(compress(stretches, in_this_room([stretch.face for stretch in stretches], 0.4)))
     faces = [_refitted(face, sample, storey, span_m) for face in _joined(stretches)]
-    faces = [face for face in cornered(faces, depth) if face.width_m >= MIN_WIDTH_M]
+    faces = list(cornered([face for face in faces if face.width_m >= MIN_WIDTH_M], depth))
     faces.sort(key=lambda face: -math.atan2(*face.at(face.width_m)[1::-1]) % math.tau)
     return [replace(face, label=f"wall {number}") for number, face in enumerate(faces, 1)], storey
 
@@ -97,10 +97,10 @@ def _distinct(stretches: Sequence[_Stretch]) -> list[_Stretch]:
     return kept
 
 
-def in_this_room(faces: Sequence[Face]) -> list[bool]:
+def in_this_room(faces: Sequence[Face], most_behind: float = 0.9) -> list[bool]:
     """False for what lies behind other walls, to be seen only through their doors and windows."""
     return [
-        bool(np.any([face.blocks(middles_m) for face in faces], axis=0).mean() < 0.9)
+        bool(np.any([face.blocks(middles_m) for face in faces], axis=0).mean() < most_behind)
         for middles_m in map(_middles, faces)
     ]
 
