@@ -22,7 +22,7 @@ def link_tracks(views: Sequence[Features], azimuths_deg: Reals, progress: Progre
     pairs = [
         (first, second)
         for jump in range(1, min(MAX_JUMPED_VIEWS + 2, len(views)))
-        for first, second in enumerate(np.roll(np.arange(len(views)), -jump))
+        for first, second in enumerate(np.roll(np.arange(len(views)), -jump).tolist())
         if (azimuths_deg[second] - azimuths_deg[first]) % 360 <= MAX_GAP_DEG
     ]
     for done, (first, second) in enumerate(pairs, 1):

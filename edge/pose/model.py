@@ -108,7 +108,7 @@ class PoseModel:
             and (np.diff(azimuths_deg, append=360) > 0).all()
         ):
             raise ValueError("its tracks and views do not fit together")
-        descriptors = sightings["descriptor"].astype(np.float32) / DESCRIPTOR_LEVELS
+        descriptors = (sightings["descriptor"] / DESCRIPTOR_LEVELS).astype(np.float32)
         tracks, basis = (
             Tracks(numbers, views, places, arrows, descriptors),
             Basis(manifest.width_deg, manifest.ridge),

@@ -58,7 +58,7 @@ class Basis:
 
     def _inverse(self, angles_deg: Reals) -> Reals:
         design = _gaussian(angles_deg[:, :, None] - angles_deg[:, None], self.width_deg)
-        return np.linalg.inv(design + self.ridge * np.eye(angles_deg.shape[1]))
+        return np.asarray(np.linalg.inv(design + self.ridge * np.eye(angles_deg.shape[1])), np.float64)
 
     def _to_errors(self, angles_deg: Reals) -> Reals:
         """Leaving a sighting out needs no second fit: its error is its weight over the inverse's diagonal."""
