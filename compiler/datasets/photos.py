@@ -18,7 +18,7 @@ from protocol.errors import WallscanError
 from protocol.wall import Wall
 
 KNOWN_DEVICES = Path(__file__).with_name("photo_devices.csv")
-"""The Open Images photographs behind the default model, by image id, with their devices. Model-labelled."""
+"""The Open Images photographs behind the default model, by id, with their devices. Model-labelled."""
 
 NOMINAL_MM_PER_PX = 2.5
 """Photographs have no scale. Mining tries many round this one."""

@@ -1,6 +1,5 @@
 """The model file: a zip of a manifest, Treelite checkpoints and arrays. It holds no code."""
 
-import hashlib
 import io
 import zipfile
 import zlib
@@ -15,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.files import replacing
+from edge.model.library import digest_of
 from edge.model.manifest import FORMAT_VERSION, Manifest
 from protocol.errors import WallscanError
 
@@ -36,7 +36,7 @@ class Model:
     @cached_property
     def forests_digest(self) -> str:
         """Identifies what a native library is built from."""
-        return hashlib.sha256(msgspec.msgpack.encode(sorted(self.forests.items()))).hexdigest()
+        return digest_of(self.forests)
 
     @classmethod
     def load(cls, path: Path | None = None) -> Self:
