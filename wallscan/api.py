@@ -7,13 +7,12 @@ from contextlib import closing
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-
 from compiler.native.loading import load_detector
 from edge.engine.batch import Searched, search_walls
 from edge.engine.detector import Detector
 from edge.inputs import Inputs
 from edge.scans.merging import merged
+from edge.textures.images import as_pixels
 from protocol.detections import Detections
 from protocol.errors import WallscanError
 from protocol.limits import check_wall
@@ -49,13 +48,7 @@ def detect_pixels(
     workers: int | None = None,
 ) -> tuple[Wall, Detections]:
     """The same for one texture in memory: 8-bit grey, BGR or BGRA, as OpenCV holds it."""
-    pixels = np.asarray(pixels)
-    if pixels.ndim == 2:
-        pixels = np.dstack([pixels] * 3)
-    if pixels.dtype != np.uint8 or pixels.shape[2:] not in ((3,), (4,)) or not pixels.size:
-        raise WallscanError(
-            f"pixels must be 8-bit grey, BGR or BGRA, not {pixels.dtype} of shape {pixels.shape}"
-        )
+    pixels = as_pixels(pixels)
     wall = Wall(name, pixels.shape[1], pixels.shape[0], mm_per_px, bottom_mm)
     check_wall(wall)
     return _collect(

@@ -17,8 +17,7 @@ from edge.pose.model import Method, PoseModel
 from edge.pose.reading import Refusal
 from edge.pose.recogniser import Box, Pose, Recogniser
 from edge.progress import Progress, silent
-from edge.textures import read_image
-from protocol.errors import WallscanError
+from edge.textures.images import as_pixels, read_image
 from protocol.wall import Pixels
 
 __all__ = [
@@ -45,9 +44,4 @@ def estimate(recogniser: Recogniser, picture: Path | str | Pixels) -> Pose:
     """Of an image file, or of 8-bit grey, BGR or BGRA pixels."""
     if isinstance(picture, str | os.PathLike):
         return recogniser.estimate(read_image(Path(picture)))
-    pixels = np.dstack([picture] * 3) if np.ndim(picture) == 2 else np.ascontiguousarray(picture)
-    if pixels.dtype != np.uint8 or pixels.shape[2:] not in ((3,), (4,)) or not pixels.size:
-        raise WallscanError(
-            f"a picture is a path, or 8-bit grey, BGR or BGRA, not {pixels.dtype} {pixels.shape}"
-        )
-    return recogniser.estimate(pixels)
+    return recogniser.estimate(np.ascontiguousarray(as_pixels(picture)))

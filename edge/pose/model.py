@@ -1,7 +1,6 @@
 """What is known of one object, and its file: a zip of a manifest and arrays. It holds no code."""
 
 import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias
@@ -10,17 +9,15 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.files import replacing
+from edge.archive import MANIFEST, reading_archive, write_archive
 from edge.pose.arrays import Reals
 from edge.pose.regression import Basis
 from edge.pose.sift.descriptors import LENGTH
 from edge.pose.tracks import Tracks
-from protocol.errors import WallscanError
 
 FORMAT_VERSION = 1
 """Covers the meaning of a descriptor too."""
 MAX_VIEWS = 180
-MAX_UNPACKED_BYTES = 2**29
 DESCRIPTOR_LEVELS = 512
 
 Method: TypeAlias = Literal["shape", "thesis"]
@@ -31,11 +28,8 @@ _SIGHTING = np.dtype(
 )
 
 
-class _Versioned(msgspec.Struct):
+class _Manifest(msgspec.Struct):
     pose_format_version: int
-
-
-class _Manifest(_Versioned):
     method: Method
     enlargement: Positive
     width_deg: Positive
@@ -67,29 +61,14 @@ class PoseModel:
         sightings["track"], sightings["view"] = tracks.numbers, tracks.views
         sightings["place"], sightings["arrow"] = tracks.places, tracks.arrows
         sightings["descriptor"] = np.minimum(tracks.descriptors * DESCRIPTOR_LEVELS, 255).round()
-        members = {"manifest.json": msgspec.json.encode(manifest), "sightings.bin": sightings.tobytes()}
-        with replacing(Path(path)) as draft, zipfile.ZipFile(draft, "w") as archive:
-            for name, data in members.items():
-                archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+        members = {MANIFEST: msgspec.json.encode(manifest), "sightings.bin": sightings.tobytes()}
+        write_archive(Path(path), members)
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
-        try:
-            with zipfile.ZipFile(path) as archive:
-                if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                    raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB")
-                text = archive.read("manifest.json")
-                version = msgspec.json.decode(text, type=_Versioned).pose_format_version
-                if version > FORMAT_VERSION:
-                    raise WallscanError(
-                        f"{path} has pose model format {version}, which needs a newer wallscan"
-                    )
-                sightings = np.frombuffer(archive.read("sightings.bin"), _SIGHTING)
-            return cls._checked(msgspec.json.decode(text, type=_Manifest), sightings)
-        except FileNotFoundError:
-            raise WallscanError(f"{path}: no such model file") from None
-        except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, RuntimeError) as error:
-            raise WallscanError(f"{path} is not a pose model, or is damaged ({error})") from None
+        with reading_archive(Path(path), "pose model", "pose_format_version", FORMAT_VERSION) as members:
+            sightings = np.frombuffer(members["sightings.bin"], _SIGHTING)
+            return cls._checked(msgspec.json.decode(members[MANIFEST], type=_Manifest), sightings)
 
     @classmethod
     def _checked(cls, manifest: _Manifest, sightings: NDArray[Any]) -> Self:

@@ -72,6 +72,16 @@ def _with_alpha(image: Image.Image) -> Pixels:
     return np.asarray(cv2.cvtColor(rgba, cv2.COLOR_RGBA2BGR if rgba[..., 3].all() else cv2.COLOR_RGBA2BGRA))
 
 
+def as_pixels(image: Pixels) -> Pixels:
+    """An array from a caller of the Python API, checked, with grey made BGR."""
+    pixels = np.dstack([image] * 3) if np.ndim(image) == 2 else np.asarray(image)
+    if pixels.dtype != np.uint8 or pixels.shape[2:] not in ((3,), (4,)) or not pixels.size:
+        raise WallscanError(
+            f"pixels must be 8-bit grey, BGR or BGRA, not {pixels.dtype} of shape {pixels.shape}"
+        )
+    return pixels
+
+
 def read_image(path: Path) -> Pixels:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:

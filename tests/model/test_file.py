@@ -7,7 +7,6 @@ import pytest
 
 import wallscan
 from edge.engine.loading import with_overrides
-from edge.model import file
 from edge.model.file import Model
 from edge.model.library import digest_of
 from edge.model.manifest import FORMAT_VERSION, HeightBand
@@ -80,7 +79,7 @@ def test_a_truncated_model_is_refused(tmp_path, share):
 def test_a_missing_or_huge_model_is_refused(tmp_path, monkeypatch):
     with pytest.raises(WallscanError, match="no such model"):
         Model.load(tmp_path / "none.model")
-    monkeypatch.setattr(file, "MAX_UNPACKED_BYTES", 100)
+    monkeypatch.setattr("edge.archive.MAX_UNPACKED_BYTES", 100)
     with pytest.raises(WallscanError, match="unpacks to more"):
         Model.load(SMALL)
 

@@ -32,7 +32,7 @@ def test_saving_keeps_the_answers_and_training_is_repeatable(meter, front, tmp_p
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"pose_format_version": 2}, "needs a newer wallscan"),
+        ({"pose_format_version": 2}, "format 2 is newer"),
         ({"azimuths_deg": [0, 10, 20]}, "damaged"),
         ({"azimuths_deg": [30, 20, 10, 5]}, "damaged"),
         ({"ridge": 0}, "damaged"),
@@ -58,5 +58,5 @@ def test_tracks_that_do_not_fit_are_refused(model, tmp_path):
 def test_other_files_are_refused(tmp_path):
     (tmp_path / "half").write_bytes((STORED / "box.pose").read_bytes()[:5000])
     for path in (tmp_path / "half", STORED / "at-22.jpg", DEFAULT_MODEL):
-        with pytest.raises(WallscanError, match="not a pose model"):
+        with pytest.raises(WallscanError, match="not a wallscan pose model"):
             pose.PoseModel.load(path)
