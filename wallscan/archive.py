@@ -40,6 +40,7 @@ AHEAD_PER_THREAD = 4
 Job: TypeAlias = Path | Texture
 Outcome: TypeAlias = Findings | WallscanError | str
 """A wall, why there is none, or a note."""
+Pending: TypeAlias = "Future[list[Outcome]]"
 
 
 class Settings(NamedTuple):
@@ -93,6 +94,8 @@ def _search_all(
     if len(jobs) < len(stamps):
         yield f"The survey has {len(stamps) - len(jobs)} of the {len(stamps)} files already."
     with _connected(address) as client:
+        if not client.nthreads():
+            yield "The cluster has no workers yet: waiting for one."
         submit = partial(client.submit, search_file, settings=settings, pure=False)
         for number, (job, future) in enumerate(_in_order(jobs, submit, client)):
             progress("Searching", number, len(jobs))
@@ -122,9 +125,9 @@ def _connected(address: str) -> Iterator[Client]:
 
 
 def _in_order(
-    jobs: list[Job], submit: Callable[[Job], Future], client: Client
-) -> Iterator[tuple[Job, Future]]:
-    waiting, started = deque(jobs), deque[tuple[Job, Future]]()
+    jobs: list[Job], submit: Callable[[Job], Pending], client: Client
+) -> Iterator[tuple[Job, Pending]]:
+    waiting, started = deque(jobs), deque[tuple[Job, Pending]]()
     while waiting or started:
         ahead = AHEAD_PER_THREAD * max(sum(client.nthreads().values()), 1)
         while waiting and len(started) < ahead:
@@ -132,7 +135,7 @@ def _in_order(
         yield started.popleft()
 
 
-def _outcomes(job: Job, future: Future) -> list[Outcome]:
+def _outcomes(job: Job, future: Pending) -> list[Outcome]:
     try:
         return future.result()
     except (KilledWorker, MemoryError):

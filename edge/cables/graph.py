@@ -32,10 +32,10 @@ def zone_graph(walls: list[Footing], zones: Zones) -> tuple["nx.Graph[Node]", li
     for first, second, gap_mm in corners(walls):
         before, after = zones.levels_mm(first.wall), zones.levels_mm(second.wall)
         for key in sorted(before.keys() & after.keys()):
-            end = Node(first.wall.name, round(first.wall.width_mm), before[key])
+            ending = Node(first.wall.name, round(first.wall.width_mm), before[key])
             beginning = Node(second.wall.name, 0, after[key])
-            if end in graph and beginning in graph:
-                graph.add_edge(end, beginning, weight=round(gap_mm) + abs(before[key] - after[key]))
+            if ending in graph and beginning in graph:
+                graph.add_edge(ending, beginning, weight=round(gap_mm) + abs(before[key] - after[key]))
     return graph, devices
 
 

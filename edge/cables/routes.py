@@ -19,13 +19,16 @@ class Routes:
     runs: defaultdict[str, list[tuple[Spot, Spot]]] = field(default_factory=lambda: defaultdict(list))
     """By the name of their wall."""
     length_mm: int = 0
+    trees: int = 0
+    """More than one where no zone leads from some devices to the others."""
     unreached: int = 0
-    """Devices in an opening or cut off by openings, or on a wall whose heights are unknown."""
+    """Devices in an opening, or on a wall whose heights are unknown."""
 
     @property
     def summary(self) -> str:
         left_out = f"; devices left out: {self.unreached}" if self.unreached else ""
-        return f"Estimated cable: {self.length_mm / 1000:.1f} m{left_out}"
+        parts = f" in {self.trees} parts that no zone joins" if self.trees > 1 else ""
+        return f"Estimated cable: {self.length_mm / 1000:.1f} m{parts}{left_out}"
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ def room_routes(walls: list[Footing], zones: Zones) -> Routes:
     routes = Routes(unreached=sum(device not in graph for device in devices))
     wanted = set(devices)
     for nodes in nx.connected_components(graph):
+        routes.trees += not wanted.isdisjoint(nodes)
         part = nx.Graph(graph.edges(sorted(nodes), data=True))
         for start, end in short_tree(part, sorted(nodes & wanted)):
             routes.length_mm += graph.edges[start, end]["weight"]

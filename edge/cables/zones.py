@@ -2,13 +2,13 @@
 
 import tomllib
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 from typing import Annotated, NamedTuple, Self, TypeAlias
 
 import msgspec
 
-from edge.review.building import ReviewedWall
+from edge.review.building import Area, ReviewedWall
 from edge.tables import read_text
 from protocol.errors import WallscanError
 
@@ -19,6 +19,8 @@ Spot: TypeAlias = tuple[int, int]
 
 GANG_MM = 100
 """Devices this close are wired straight to each other."""
+CLEARANCE_MM = 30
+"""Between a cable and an opening that it goes round."""
 
 
 class Zones(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -30,6 +32,7 @@ class Zones(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     beside_mm: Distance = 150
     """From corners, doors and windows."""
     upright_width_mm: Distance = 200
+    level_width_mm: Distance = 300
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -73,6 +76,9 @@ def lines_of(wall: ReviewedWall, spots: list[Spot], zones: Zones) -> Iterator[Li
     reach_mm = [*levels_mm, *(height_mm for _, height_mm in spots)]
     yield from (Line(True, mm, min(reach_mm), max(reach_mm)) for mm in uprights_mm)
 
+    for level_mm, opening in product(levels_mm, wall.openings):
+        yield from _way_round(opening, level_mm, width_mm, zones)
+
     # The standard feeds a device outside the zones by an upright stub from a level one.
     for along_mm, height_mm in spots:
         yield Line(True, along_mm, min(height_mm, *levels_mm), max(height_mm, *levels_mm))
@@ -83,3 +89,15 @@ def lines_of(wall: ReviewedWall, spots: list[Spot], zones: Zones) -> Iterator[Li
         if max(abs(x1 - x2), abs(y1 - y2)) <= GANG_MM:
             yield Line(False, y1, min(x1, x2), max(x1, x2))
             yield Line(True, x2, min(y1, y2), max(y1, y2))
+
+
+def _way_round(opening: Area, level_mm: int, width_mm: int, zones: Zones) -> Iterator[Line]:
+    """Where an opening takes a level zone's centre line but not its whole width, as a tall door does."""
+    left_mm = max(round(opening.left_mm - zones.beside_mm), 0)
+    right_mm = min(round(opening.right_mm + zones.beside_mm), width_mm)
+    for mm in (round(opening.high_mm + CLEARANCE_MM), round(opening.low_mm - CLEARANCE_MM)):
+        if opening.low_mm <= level_mm <= opening.high_mm and abs(mm - level_mm) <= zones.level_width_mm / 2:
+            yield Line(False, mm, left_mm, right_mm)
+            yield from (
+                Line(True, end_mm, min(mm, level_mm), max(mm, level_mm)) for end_mm in (left_mm, right_mm)
+            )

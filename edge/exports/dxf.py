@@ -110,7 +110,9 @@ class _Sheet:
                     self._symbol(shape, shift)
                 case Dimension(start, end, upright, line_mm):
                     self.space.add_linear_dim(
-                        *(shift + Vec2(point) for point in ((line_mm, line_mm), start, end)),
+                        base=shift + Vec2(line_mm, line_mm),
+                        p1=shift + Vec2(start),
+                        p2=shift + Vec2(end),
                         angle=90 * upright,
                         dimstyle=_STYLE,
                         dxfattribs={"layer": Layer.DIMENSION.code},

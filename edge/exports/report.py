@@ -37,18 +37,20 @@ def _page(handover: Handover) -> Iterator[str]:
     yield '<!doctype html><html lang="en"><meta charset="utf-8">'
     yield f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
     yield f'<meta name="viewport" content="width=device-width"><title>{title}</title><style>{style}</style>'
-    yield f"<body>{svg.definitions(KINDS)}<h1>{title}</h1>"
+    yield f"<body>{svg.definitions()}<h1>{title}</h1>"
     yield f"<ul>{''.join(f'<li>{escape(note)}</li>' for note in handover.notes)}</ul>"
     yield _table(
         ("Storey", "Room", "Devices", "To check", "Walls signed off"), map(_overview, building.rooms)
     )
     layers = *KINDS, Layer.UNSEEN, *[Layer.CABLE] * bool(handover.wiring)
-    yield f'<p class="legend">{"".join(f"<span>{svg.sample(each)} {each.meaning}</span>" for each in layers)}</p>'
+    legend = "".join(f"<span>{svg.sample(layer)} {layer.meaning}</span>" for layer in layers)
+    yield f'<p class="legend">{legend}</p>'
     walls = footings(building)
     for storey in building.storeys:
         for number, (rooms, shapes) in enumerate(plans(handover, storey, walls)):
             yield f"<h2>Plan of {escape(storey.name)}</h2>" * (number == 0)
-            yield f"<figure>{svg.drawing(shapes, ', '.join(room.name for room in rooms), PLAN_SCALE)}</figure>"
+            names = ", ".join(room.name for room in rooms)
+            yield f"<figure>{svg.drawing(shapes, names, PLAN_SCALE)}</figure>"
     for room in building.rooms:
         yield from _room(handover, room)
     yield "</body></html>"
@@ -74,7 +76,8 @@ def _room(handover: Handover, room: ReviewedRoom) -> Iterator[str]:
     for wall in room.walls:
         remarks = [*wall.remarks, *[f"{wall.unseen_m2:.2f} m² not seen"] * bool(wall.unseen)]
         tone = ' class="warning"' * bool(wall.missing_m2)
-        yield f"<figure><figcaption><b>{escape(wall.name)}</b> <span{tone}>{', '.join(remarks)}</span></figcaption>"
+        yield f"<figure><figcaption><b>{escape(wall.name)}</b>"
+        yield f"<br><span{tone}>{', '.join(remarks)}</span></figcaption>"
         yield svg.drawing(elevation(handover, room, wall), wall.name, ELEVATION_SCALE)
         yield _image(handover.album.whole(wall.wall, MAX_PHOTO_PX), wall.name) if handover.photos else ""
         yield "</figure>"

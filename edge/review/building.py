@@ -131,6 +131,8 @@ class ReviewedWall:
             remarks.append(f"INCOMPLETE: {self.status.shortfall}")
         if self.wall.bottom_mm is None:
             remarks.append("heights unknown")
+        if repeats := sum(entry.counts and entry.repeat for entry in self.entries):
+            remarks.append(f"devices counted on another station's view of it: {repeats}")
         return remarks
 
     def level_mm(self, device: Device) -> float:

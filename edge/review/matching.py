@@ -56,13 +56,20 @@ def across_stations(
         for key in keys:
             entry = replace(entries[key], label=label, state=state, note=note, repeat=key != best)
             result[key[0]].append(entry if key in decided else replace(entry, id=device_id))
-    for own in result.values():
-        own.sort(key=lambda entry: (round(entry.x_mm), entry.y_mm, entry.id))
-    return result
+    return {name: _in_reading_order(own) for name, own in result.items()}
+
+
+def _in_reading_order(entries: list[Device]) -> list[Device]:
+    """Left to right, and each column of gangs from the top."""
+    column_mm, keyed = -math.inf, []
+    for entry in sorted(entries, key=lambda entry: entry.x_mm):
+        column_mm = column_mm if entry.x_mm - column_mm < SAME_DEVICE_MM else entry.x_mm
+        keyed.append(((column_mm, entry.y_mm, entry.id), entry))
+    return [entry for _, entry in sorted(keyed, key=lambda pair: pair[0])]
 
 
 def _sighting(wall: Wall, entry: Device) -> Detection:
-    """Labelled with its id. It lies where the detector saw it, or moving it would part it from its repeats."""
+    """Labelled with its id. It lies where the detector saw it, or a move would part it from its repeats."""
     at_px = entry.found[2:4] if entry.found else (entry.x_mm / wall.mm_per_px, entry.y_mm / wall.mm_per_px)
     return Detection(entry.id, 0, *at_px)
 
@@ -84,5 +91,5 @@ def _undecided(wall: Wall, found: Detection) -> Device:
 def _device(
     wall: Wall, id: str, label: str, state: State, at_mm: tuple[float, float], found: Detection | None
 ) -> Device:
-    location = wall.locate(at_mm[0] / wall.mm_per_px, at_mm[1] / wall.mm_per_px)
-    return Device(id, label, state, *at_mm, *location, found)
+    along_mm, height_mm, position_m = wall.locate(at_mm[0] / wall.mm_per_px, at_mm[1] / wall.mm_per_px)
+    return Device(id, label, state, *at_mm, along_mm, height_mm, position_m, found)

@@ -110,8 +110,8 @@ class Reader:
     def _failures(self) -> Iterator[str]:
         counts = Counter(status.wall.room.scan for status in self.statuses.values() if status.wall.room)
         for room in self._survey.rooms.all():
-            if counts[room.scan] < room.walls:
-                yield f"INCOMPLETE: the survey has {counts[room.scan]} of the {room.walls} walls of {room.name}."
+            if (count := counts[room.scan]) < room.walls:
+                yield f"INCOMPLETE: the survey has {count} of the {room.walls} walls of {room.name}."
         for name, reason in self._survey.rooms.failures():
             yield f"NOT SURVEYED: {name}: {reason}."
 

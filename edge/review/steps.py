@@ -20,7 +20,7 @@ Label: TypeAlias = Annotated[str, Meta(max_length=MAX_LABEL_CHARS)]
 Note: TypeAlias = Annotated[str, Meta(max_length=MAX_NOTE_CHARS)]
 
 
-class _Step(Struct, frozen=True, tag_field="do", forbid_unknown_fields=True):
+class _Step(Struct, tag_field="do", forbid_unknown_fields=True):
     wall: str
 
 

@@ -12,6 +12,7 @@ from edge.survey.store import Survey
 from protocol.wall import Pixels, Rect, Wall
 
 CROP_MM = 240
+STRIP_PX = 3200
 _OF_WALL = "FROM photos WHERE wall = (SELECT id FROM walls WHERE name = ?)"
 _EDGES = "left_px, top_px, right_px, bottom_px"
 
@@ -37,12 +38,15 @@ class Album:
         return to_jpeg(self.pixels(wall, Rect(left, top, left + side, top + side)))
 
     def whole(self, wall: Wall, max_side_px: int) -> bytes:
-        """A JPEG of the wall."""
-        pixels = self.pixels(wall)
-        if (shrink := max(pixels.shape) / max_side_px) > 1:
-            size = [math.ceil(side / shrink) for side in pixels.shape[1::-1]]
-            pixels = np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))
-        return to_jpeg(pixels)
+        """A JPEG of the wall, reduced if need be."""
+        _, _, width, height = photo_rect(wall)
+        scale = min(max_side_px / max(width, height), 1)
+        edges, strips = [*range(0, width, STRIP_PX), width], []
+        for left, right in pairwise(edges):  # a hall's wall would not fit in memory at once
+            size = max(round(right * scale) - round(left * scale), 1), math.ceil(height * scale)
+            strip = self.pixels(wall, Rect(left, 0, right, height))
+            strips.append(cv2.resize(strip, size, interpolation=cv2.INTER_AREA))
+        return to_jpeg(np.hstack(strips))
 
     def gaps_mm(self, wall: Wall) -> list[tuple[float, float, float, float]]:
         """Left, top, right and bottom of the parts that were never searched, and so never photographed."""

@@ -30,7 +30,7 @@ class _Photograph(Texture):
         for kind, left, low, right, high in self.reviewed.areas:
             x1, y1, x2, y2 = (max(round(mm / scale), 0) for mm in (left, top_mm - high, right, top_mm - low))
             seen[y1:y2, x1:x2] &= 255 if kind == "coarse" else 0
-        wall = Wall(own.name, seen.shape[1], seen.shape[0], scale, own.bottom_mm, own.ceiling_mm)
+        wall = Wall(own.name, pixels.shape[1], pixels.shape[0], scale, own.bottom_mm, own.ceiling_mm)
         return wall, pixels if seen.all() else np.dstack([pixels, seen])
 
 

@@ -1,5 +1,6 @@
 """A wall as seen from the room, with its left end and the floor at the origin."""
 
+import math
 from collections.abc import Iterator
 
 from edge.exports.handover import Handover
@@ -17,8 +18,8 @@ from edge.exports.sheets.shapes import (
 from edge.review.building import Device, ReviewedRoom, ReviewedWall
 
 DIMENSION_STEP_MM = 110
-SAME_ROW_MM = 5
-"""Gangs side by side share the dimension of their height, if they differ by no more than this."""
+IN_LINE_MM = 5
+"""Gangs in a row or a column share one dimension, if they are no further out of line than this."""
 NEAR_MM = 200
 
 
@@ -44,28 +45,24 @@ def elevation(handover: Handover, room: ReviewedRoom, wall: ReviewedWall) -> lis
 
 
 def _number(text: str, symbol: Symbol) -> Text:
-    """Above the symbol, or to its right where another stands there."""
+    """Above the symbol, or to its right if it is one of a column."""
     (x, y), wall, step_mm = symbol.at, symbol.wall, SYMBOL_MM + TEXT_MM
-    others = (
-        each for each in wall.entries if each.state != "rejected" and abs(each.along_mm - x) < SYMBOL_MM
-    )
-    stacked = any(SYMBOL_MM < wall.level_mm(other) - y < 2 * step_mm for other in others)
+    column = (each for each in (*wall.devices, *wall.candidates) if abs(each.along_mm - x) < SYMBOL_MM)
+    stacked = any(SYMBOL_MM < abs(wall.level_mm(other) - y) < 2 * step_mm for other in column)
     at = (x + step_mm, y) if stacked else (x, y + step_mm)
     return Text(text, at, 0.8 * TEXT_MM, True, Layer.MARK if symbol.device.counts else Layer.CHECK)
 
 
 def _from_floor(wall: ReviewedWall) -> Iterator[Dimension]:
-    """Each on the nearest free line to the left of its row."""
+    """Each on the nearest free line to the left of its row, the lowest first, so that few lines cross."""
+    points = sorted((each.along_mm, each.height_mm) for each in wall.devices if each.height_mm is not None)
+    firsts = [
+        (y, x)
+        for number, (x, y) in enumerate(points)
+        if not any(x - x0 < NEAR_MM and abs(y - y0) <= IN_LINE_MM for x0, y0 in points[:number])
+    ]
     lines_mm: list[float] = []
-    rows: list[tuple[float, float]] = []
-    for device in wall.devices:
-        x, y = device.along_mm, device.height_mm
-        if y is None:
-            return
-        row = next((row for row in rows if x - row[0] < NEAR_MM and abs(y - row[1]) <= SAME_ROW_MM), None)
-        rows.append((x, row[1] if row else y))
-        if row:
-            continue
+    for y, x in sorted(firsts):
         line_mm = x - DIMENSION_STEP_MM
         for taken_mm in sorted(lines_mm, reverse=True):
             if abs(taken_mm - line_mm) < 1.6 * TEXT_MM:
@@ -78,9 +75,11 @@ def _from_corners(wall: ReviewedWall) -> Iterator[Dimension]:
     """Stacked under the wall, the shortest first, and last the wall's own width."""
     floor_mm, ends_mm = min(wall.low_mm, 0), {"left": 0.0, "right": wall.width_mm}
     counts = dict.fromkeys(ends_mm, 0)
-    places = {round(device.along_mm): device for device in wall.devices}
-    for device in sorted(places.values(), key=wall.nearest_corner):
-        side, _ = wall.nearest_corner(device)
+    last_mm = -math.inf
+    for device in sorted(wall.devices, key=wall.nearest_corner):
+        if abs(device.along_mm - last_mm) <= IN_LINE_MM:
+            continue
+        (side, _), last_mm = wall.nearest_corner(device), device.along_mm
         counts[side] += 1
         line_mm = floor_mm - counts[side] * DIMENSION_STEP_MM
         yield Dimension((ends_mm[side], floor_mm), (device.along_mm, floor_mm), False, line_mm)

@@ -1,14 +1,14 @@
 """A storey from above."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
 from edge.arrays import Points
 from edge.exports.handover import Handover
-from edge.exports.sheets.shapes import TEXT_MM, Layer, Path, Point, Shape, Symbol, Text, bounds
+from edge.exports.sheets.shapes import SYMBOL_MM, TEXT_MM, Layer, Path, Point, Shape, Symbol, Text, bounds
 from edge.review.building import ReviewedRoom, Storey
 from edge.review.footing import Footing
 
@@ -52,10 +52,27 @@ def _wall(footing: Footing) -> Iterator[Shape]:
         yield behind(Layer[opening.kind.upper()], opening.left_mm, opening.right_mm, OPENING_MM)
     name = wall.wall.label + " (INCOMPLETE)" * bool(wall.missing_m2)
     readable_deg = facing_deg % 180 - 90
-    yield Text(name, _flat(footing.at(wall.width_mm / 2, 0, 300)), 1.5 * TEXT_MM, True, turn_deg=readable_deg)
+    yield Text(
+        name,
+        _flat(footing.at(wall.width_mm / 2, 0, min(350, wall.width_mm / 4))),
+        1.5 * TEXT_MM,
+        True,
+        turn_deg=readable_deg,
+    )
     for device in (*wall.devices, *wall.candidates):
         place_mm = footing.of(device)
         yield Symbol(wall, device, _flat(place_mm), facing_deg, float(place_mm[2]))
+    for along_mm, count in _columns(footing):
+        yield Text(f"×{count}", _flat(footing.at(along_mm, 0, 230)), centred=True, layer=Layer.MARK)
+
+
+def _columns(footing: Footing) -> list[tuple[float, int]]:
+    """Where devices lie above each other, and so hide each other in a plan, and how many."""
+    counts, column_mm = Counter[float](), -math.inf
+    for along_mm in sorted(device.along_mm for device in footing.wall.devices):
+        column_mm = column_mm if along_mm - column_mm < SYMBOL_MM else along_mm
+        counts[column_mm] += 1
+    return [(along_mm, count) for along_mm, count in counts.items() if count > 1]
 
 
 def _unseen_spans(footing: Footing) -> list[tuple[float, float]]:

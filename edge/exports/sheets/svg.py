@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from html import escape
+from itertools import product
 
 from edge.exports.sheets.shapes import TEXT_MM, Dimension, Layer, Path, Point, Shape, Symbol, Text, bounds
-from edge.exports.sheets.symbols import outline
+from edge.exports.sheets.symbols import KINDS, outline
 
 MARGIN_MM = 150
 CAPITAL_SHARE = 0.72
@@ -16,21 +17,19 @@ def drawing(shapes: list[Shape], title: str, scale: float) -> str:
     left, low, right, high = bounds(shapes)
     width, height = right - left + 2 * MARGIN_MM, high - low + 2 * MARGIN_MM
     canvas = _Canvas((left - MARGIN_MM, high + MARGIN_MM))
-    return (
-        f'<svg viewBox="0 0 {width:.0f} {height:.0f}" width="{width / scale:.1f}mm" role="img" '
-        f'aria-label="{escape(title)}">{"".join(part for shape in shapes for part in canvas.draw(shape))}</svg>'
-    )
+    parts = "".join(part for shape in shapes for part in canvas.draw(shape))
+    size = f'viewBox="0 0 {width:.0f} {height:.0f}" width="{width / scale:.1f}mm"'
+    return f'<svg {size} role="img" aria-label="{escape(title)}">{parts}</svg>'
 
 
-def definitions(kinds: tuple[Layer, ...]) -> str:
+def definitions() -> str:
     """Once in a page, for all of its drawings."""
-    hatch = '<pattern id="hatch" width="40" height="40" patternUnits="userSpaceOnUse"><path d="M0 40L40 0"/></pattern>'
-    symbols = (
-        f'<path id="{_symbol_id(layer, in_plan)}" d="{"".join(map(_Canvas().line, outline(layer, in_plan=in_plan)))}"/>'
-        for layer in kinds
-        for in_plan in (False, True)
-    )
-    return f'<svg class="definitions"><defs>{hatch}{"".join(symbols)}</defs></svg>'
+    parts = ['<pattern id="hatch" width="40" height="40" patternUnits="userSpaceOnUse">']
+    parts.append('<path d="M0 40L40 0"/></pattern>')
+    for layer, in_plan in product(KINDS, (False, True)):
+        lines = "".join(map(_Canvas().line, outline(layer, in_plan=in_plan)))
+        parts.append(f'<path id="{_symbol_id(layer, in_plan)}" d="{lines}"/>')
+    return f'<svg class="definitions"><defs>{"".join(parts)}</defs></svg>'
 
 
 def sample(layer: Layer) -> str:
