@@ -6,6 +6,7 @@ python benchmarks/scans.py accuracy [NYGADE]  walls and devices against the trut
 """
 
 import argparse
+import os
 import statistics
 import subprocess
 import sys
@@ -90,8 +91,12 @@ def libe57_seconds(path, names):
 def detect_cost(path, model):
     """Seconds and peak bytes of the whole command, from Python's start."""
     command = [sys.executable, "-m", "wallscan", "detect", path, *(["--model", model] if model else [])]
+    # `pip install` leaves compiled bytecode, which not every development setup has.
+    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(path.with_name("bytecode"))}
     start, peak = time.perf_counter(), 0
-    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    with psutil.Popen(
+        command, env=os.environ | cached, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
         while process.poll() is None:
             peak = max(peak, process.memory_info().rss)
             time.sleep(0.02)
@@ -132,7 +137,7 @@ def accuracy(args):
         groups["Nygade"] = [(real, real.eye.translation_m, 40)]
     print("| E57 | Walls | Worst offset | Worst angle | Devices in place | Worst of those | Others found |")
     print("|---|---|---|---|---|---|---|")
-    for name, cases in groups.items():
+    for name, cases in filter(lambda group: group[1], groups.items()):
         walls, errors_mm, others = [], [], 0
         for turn, (scene, position, reach_mm) in enumerate(cases):
             pose = Pose(scenery.rotation(200 + 47 * turn, 2), position)

@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from protocol.detections import Detection, Detections
 from protocol.wall import Wall
@@ -54,7 +55,7 @@ def merged(results: Iterable[tuple[Wall, Detections]]) -> list[tuple[Wall, Detec
 
 def _close_pairs(sightings: list[Sighting]) -> Iterable[tuple[float, int, int]]:
     """Their distance and their numbers. The two faces of a thin partition differ in facing."""
-    cubes = defaultdict(list)
+    cubes: dict[object, list[tuple[int, NDArray[np.float64], NDArray[np.float64]]]] = defaultdict(list)
     for number, (wall, detection) in enumerate(sightings):
         if not (wall.room and wall.place and wall.room.frame):
             continue

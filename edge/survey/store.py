@@ -190,7 +190,8 @@ class Survey:
             rows = self.database.execute(f"SELECT {columns} FROM walls {clause}", values).fetchall()
         for key, *measures, details, room_details, source, model, stored_px, searched, pixel_hash in rows:
             more = msgspec.structs.asdict(msgspec.json.decode(details, type=WallDetails))
-            wall = Wall(*measures, **more | {"room": room_details and decode_room(room_details)})
+            more["room"] = room_details and decode_room(room_details)
+            wall = Wall(*measures, **more)
             status = WallStatus(wall, stored_px, searched, finished=pixel_hash is not None)
             yield StoredWall(key, status, source, model, pixel_hash and int(pixel_hash, 16))
 

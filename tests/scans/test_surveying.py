@@ -3,7 +3,10 @@
 import csv
 import io
 import math
+import os
 import shutil
+import subprocess
+import sys
 import threading
 from dataclasses import replace
 from pathlib import Path
@@ -242,6 +245,27 @@ def test_a_late_panorama_turns_a_failed_room_into_a_searched_one_and_a_sharper_o
         cv2.imwrite("[b]x.jpg", closet.panorama(3000, 150))
         shown = rooms_become("done")
         assert "2 sockets, 1 switch" in shown and "x, y, z in m" in shown and "1 of 1 done" in shown
+
+
+def test_send_watch_keeps_its_table_up_to_date_until_it_is_stopped(detector, closet_file, tmp_path):
+    table = tmp_path / "found.csv"
+    with running(tmp_path / "job.sqlite", detector) as daemon:
+        options = ["--to", str(daemon.address), "--out", table, "--keys", tmp_path / "none.json"]
+        with subprocess.Popen(
+            [sys.executable, "-m", "wallscan", "send", "--watch", tmp_path, *options]
+        ) as sender:
+            try:
+                shutil.copy(closet_file, tmp_path)
+                until(table.exists, 120)
+                assert sender.poll() is None
+            finally:
+                sender.terminate()
+    assert sender.returncode == 0 or os.name == "nt"
+    assert sorted(row["label"] for row in csv.DictReader(table.read_text().splitlines())) == [
+        "socket",
+        "socket",
+        "switch",
+    ]
 
 
 def test_site_searches_a_folder_and_one_bad_scan_holds_up_nothing(command, closet_file, tmp_path):
