@@ -37,9 +37,12 @@ class Zones(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
-            zones = msgspec.convert({"name": path.stem[:100]} | tomllib.loads(read_text(path)), cls)
+            written = tomllib.loads(read_text(path))
+            zones = msgspec.convert({"name": path.stem[:100]} | written, cls)
         except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
             raise WallscanError(f"{path} does not describe installation zones: {error}") from None
+        if not written:
+            raise WallscanError(f"{path} is empty")
         if not (zones.above_floor_mm or zones.below_ceiling_mm):
             raise WallscanError(f"{path} needs a zone above the floor or below the ceiling")
         return zones

@@ -60,6 +60,7 @@ def test_other_zones_give_other_routes(tmp_path):
         "beside_mm = 0.15",
         "beside_mm = nan",
         "[",
+        "",
         "above_floor_mm = []\nbelow_ceiling_mm = []",
     ],
 )
