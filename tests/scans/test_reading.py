@@ -168,7 +168,7 @@ def test_orthogens_walls_come_out_unmirrored_whichever_way_they_run(scanner, tmp
     scan |= {"pos": dict(zip("xyz", scanner.pose.translation_m, strict=True))}
     scan |= {"rot": dict(zip("wxyz", scanner.pose.rotation, strict=True))}
     walls = [
-        {"id": f"w{n}", "width": 1000 * wall.width, "height": 2500, "y": [0, 0, -1]}
+        {"id": f"w{n}", "width": 1000 * wall.width, "height": "2500", "y": [0, 0, -1]}
         | {
             "origin": list(1000 * wall.at(wall.width * mirrored, 0)),
             "x": list(wall.right * (1 - 2 * mirrored)),

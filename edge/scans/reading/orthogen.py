@@ -138,7 +138,7 @@ def _digest(path: Path) -> str:
 
 def _parse(path: Path, kind: type[Parsed]) -> Parsed:
     try:
-        return msgspec.json.decode(read_text(path), type=kind)
+        return msgspec.json.decode(read_text(path), type=kind, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
         raise WallscanError(f"{path.name} is not as orthogen reads it: {error}") from None
 
