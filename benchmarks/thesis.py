@@ -41,6 +41,7 @@ RESAMPLES = 400
 
 def trainer(photos, folder, progress):
     """Gives a recipe's model behind today's default screen. One in `folder` from that recipe is reused."""
+    default = Model.load()
     patches = cache(lambda recipe: collect_patches(recipe, photos, SEED, progress))
 
     def model_of(name, trees=None):
@@ -53,7 +54,7 @@ def trainer(photos, folder, progress):
             progress(f"Reusing {path}", 1, 1)
         else:
             train_on(patches(recipe.patches), recipe, SEED, progress).save(path)
-        return with_screen(Model.load(path), Model.load())
+        return with_screen(Model.load(path), default)
 
     return model_of
 
