@@ -2,6 +2,7 @@
 
 import argparse
 import hashlib
+import logging
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
@@ -13,6 +14,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from distributed import Client, Future, KilledWorker
+from distributed.client import ClosedClientError
+from distributed.comm import CommClosedError
 
 from compiler.native.loading import load_detector
 from edge.engine.batch import search_walls
@@ -116,12 +119,16 @@ def _detector(settings: Settings) -> Detector:
 
 @contextmanager
 def _connected(address: str) -> Iterator[Client]:
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs tracebacks for a lost connection
     try:
         client = Client(address, timeout=CONNECT_S, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise WallscanError(f"no Dask scheduler answers at {address} ({error})") from None
     with client:
-        yield client
+        try:
+            yield client
+        except (CancelledError, ClosedClientError, CommClosedError):
+            raise WallscanError("the scheduler has gone: run the same command again to resume") from None
 
 
 def _in_order(
@@ -140,8 +147,8 @@ def _outcomes(job: Job, future: Pending) -> list[Outcome]:
         return future.result()
     except (KilledWorker, MemoryError):
         return [WallscanError(f"{_path(job)}: no worker survived it: they may lack the memory")]
-    except CancelledError:
-        raise WallscanError("the scheduler has gone: run the same command again to resume") from None
+    except CommClosedError:
+        raise
     except (WallscanError, OSError, ImportError) as error:
         raise WallscanError(f"a worker cannot search: {error}") from None
 
