@@ -104,7 +104,7 @@ def day(args, folder):
     document = readfile(drawing)
     symbols = document.modelspace().query('INSERT[name ? ".*_PLAN" & layer != "E-CHCK"]')
     print(f"- {len({row['room'] for row in rows})} of {args.rooms} rooms have devices: {len(rows)} in all")
-    print(f"- {hits} of {sum(map(len, truth.values()))} rendered devices, hidden ones too, are among them")
+    print(f"- {hits} of {sum(map(len, truth.values()))} rendered devices are among them")
     print(f"- the DXF's plans have {len(symbols)} devices; audit errors: {len(document.audit().errors)}")
     print(f"- the survey takes {survey.stat().st_size / 1e6:.0f} MB")
     if args.keep:

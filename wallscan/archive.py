@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeAlias
 
 from distributed import Client, Future, KilledWorker
 from distributed.client import ClosedClientError
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 
 from compiler.native.loading import load_detector
 from edge.engine.batch import search_walls

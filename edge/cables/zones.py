@@ -71,6 +71,10 @@ def lines_of(wall: ReviewedWall, spots: list[Spot], zones: Zones) -> Iterator[Li
     if not levels_mm:
         return
     yield from (Line(False, level_mm, 0, width_mm) for level_mm in levels_mm)
+    for level_mm, opening in list(product(levels_mm, wall.openings)):
+        detour = list(_way_round(opening, level_mm, width_mm, zones))
+        levels_mm += [line.at_mm for line in detour if not line.upright]  # so that uprights reach it
+        yield from detour
 
     lefts = [0, *(opening.right_mm for opening in wall.openings)]
     rights = [width_mm, *(opening.left_mm for opening in wall.openings)]
@@ -78,9 +82,6 @@ def lines_of(wall: ReviewedWall, spots: list[Spot], zones: Zones) -> Iterator[Li
     uprights_mm = sorted({round(mm) for mm in beside_mm if 0 <= mm <= width_mm})
     reach_mm = [*levels_mm, *(height_mm for _, height_mm in spots)]
     yield from (Line(True, mm, min(reach_mm), max(reach_mm)) for mm in uprights_mm)
-
-    for level_mm, opening in product(levels_mm, wall.openings):
-        yield from _way_round(opening, level_mm, width_mm, zones)
 
     # The standard feeds a device outside the zones by an upright stub from a level one.
     for along_mm, height_mm in spots:

@@ -82,6 +82,7 @@ def _from_corners(wall: ReviewedWall) -> Iterator[Dimension]:
         (side, _), last_mm = wall.nearest_corner(device), device.along_mm
         counts[side] += 1
         line_mm = floor_mm - counts[side] * DIMENSION_STEP_MM
-        yield Dimension((ends_mm[side], floor_mm), (device.along_mm, floor_mm), False, line_mm)
+        left_mm, right_mm = sorted((ends_mm[side], device.along_mm))  # or CAD puts the figure underneath
+        yield Dimension((left_mm, floor_mm), (right_mm, floor_mm), False, line_mm)
     line_mm = floor_mm - (max(counts.values()) + 1) * DIMENSION_STEP_MM
     yield Dimension((0, floor_mm), (wall.width_mm, floor_mm), False, line_mm)

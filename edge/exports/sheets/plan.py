@@ -13,7 +13,7 @@ from edge.review.building import ReviewedRoom, Storey
 from edge.review.footing import Footing
 
 OPENING_MM = 80
-UNSEEN_MM = 40
+UNSEEN_MM = 120
 CABLE_MM = 25
 
 
