@@ -13,10 +13,12 @@ from compiler.training.specimens import Specimen, vary
 from compiler.training.workers import Workshop
 from edge.arrays import Floats
 from edge.model.file import Model
-from edge.vision.learned import CloseLook
+from edge.vision.learned import LOGITS, CloseLook
 
 _BATCH = 64
 _SHIFT_MM = 6
+_TRAIT_SHARE = 0.25
+"""Of a trait's gain, what counts. Traits tell renderings from photographs more readily than logits do."""
 
 
 class Examples(NamedTuple):
@@ -45,7 +47,9 @@ def describe(
         return close_look.describe(np.array(close), np.array(context)).rows
 
     batches = workshop.each(title, -(-len(specimens) // _BATCH), rows)
-    return Examples(np.vstack(list(batches)), np.array([specimen.label for specimen in specimens], np.uint8))
+    # Rounded as a model file keeps them, so that fitting to the kept ones gives the same forest.
+    rounded = np.vstack(list(batches)).astype(np.float16).astype(np.float32)
+    return Examples(rounded, np.array([specimen.label for specimen in specimens], np.uint8))
 
 
 def fit_verdict(examples: Examples, outputs: int, workshop: Workshop) -> bytes:
@@ -53,14 +57,14 @@ def fit_verdict(examples: Examples, outputs: int, workshop: Workshop) -> bytes:
     booster = boost(
         examples.rows,
         examples.labels,
-        150,
+        80,
         workshop,
         objective="multiclass",
         num_class=outputs,
-        learning_rate=0.08,
-        num_leaves=6,
+        learning_rate=0.1,
+        num_leaves=4,
         extra_trees=True,
-        feature_fraction=0.5,
+        feature_contri=np.where(np.arange(examples.rows.shape[1]) < LOGITS, 1, _TRAIT_SHARE).tolist(),
         lambda_l2=5,
         min_data_in_leaf=10,
     )

@@ -25,6 +25,7 @@ FOREST = "verdict"
 """Its outputs are probabilities: background, other fitting, then the model's classes."""
 FITTING_OUTPUT, NOT_DEVICES = 1, 2
 
+LOGITS = 4
 SHIFT_UNIT_MM = 16
 """Both networks end in (dx, dy) to the device's centre in this unit, then their logits."""
 _GLANCE_SHIFT_MM, _CLOSE_SHIFT_MM = 24, 12
@@ -103,7 +104,7 @@ class CloseLook:
             ]
         )
         outputs = self._joint(traits[:, None, None])
-        return Description(_shifts_mm(outputs, _CLOSE_SHIFT_MM), outputs[:, 2:6], traits)
+        return Description(_shifts_mm(outputs, _CLOSE_SHIFT_MM), outputs[:, 2 : 2 + LOGITS], traits)
 
     def _traits(self, close: Pixels, context: Pixels) -> Floats:
         return np.hstack([self._close(describe_colour(close)), self._context(describe_grey(context))])

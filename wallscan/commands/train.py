@@ -59,7 +59,7 @@ def _from_photos(args: argparse.Namespace, workshop: "Workshop") -> "Model":
     if table.get("judge") == "thesis":
         from compiler.thesis.training import train
 
-        return train(table, args.photos, workshop.seed, workshop.progress)
+        return train(table, args.photos, workshop.seed, workshop.progress, workshop.threads)
     recipe = cascade_recipe(table)
 
     from compiler.datasets.photos import load_photos
