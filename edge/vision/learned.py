@@ -30,7 +30,8 @@ SHIFT_UNIT_MM = 16
 """Both networks end in (dx, dy) to the device's centre in this unit, then their logits."""
 _GLANCE_SHIFT_MM, _CLOSE_SHIFT_MM = 24, 12
 _SAME_SPOT_MM = 20.0
-_PLAINLY_BACKGROUND = 3.5
+_PLAINLY_BACKGROUND, _UNDECIDED = 3.5, 3.0  # log-odds
+_ZOOMS = 0.88, 1.13
 _BATCH = 16  # keeps a layer's activations in the processor's cache
 
 
@@ -82,9 +83,18 @@ class CloseLook:
         self._joint = Network("joint", arrays, rectify_last=False)
 
     def __call__(self, view: View, points_mm: Points) -> Description:
-        close = np.array([view.around(point, *CLOSE) for point in points_mm])
-        context = np.array([view.around(point, *CONTEXT, grey=True) for point in points_mm])
-        return self.describe(close, context)
+        return self.describe(*_patches(view, points_mm, zoom=1))
+
+    def reconsider(self, view: View, points_mm: Points, first: Description) -> Description:
+        """Look at the undecided again from nearer and farther, since a texture's scale is often rough."""
+        undecided = np.abs(first.rows[:, 0]) < _UNDECIDED
+        if not undecided.any():
+            return first
+        centres_mm = (points_mm + first.shifts_mm)[undecided]
+        opinions = [self.describe(*_patches(view, centres_mm, zoom)).logits for zoom in _ZOOMS]
+        logits = first.logits.copy()
+        logits[undecided] = np.mean([logits[undecided], *opinions], axis=0)
+        return first._replace(logits=logits)
 
     def describe(self, close: Pixels, context: Pixels) -> Description:
         """What is not plainly background is looked at in a mirror too, and the two opinions are averaged."""
@@ -112,7 +122,7 @@ class CloseLook:
 
 class LearnedJudge:
     drift_mm = float(_GLANCE_SHIFT_MM + _CLOSE_SHIFT_MM)
-    reach_mm = _GLANCE_SHIFT_MM + CONTEXT.side_mm / 2 + CONTEXT.mm_per_px
+    reach_mm = drift_mm + CONTEXT.side_mm / 2 * max(_ZOOMS) + CONTEXT.mm_per_px
 
     def __init__(self, model: Model, forests: Forests) -> None:
         self._manifest = model.manifest
@@ -134,7 +144,7 @@ class LearnedJudge:
         points_mm = self.glance(seeds)
         if not len(points_mm):
             return Verdicts(points_mm, np.empty((0, len(self._manifest.classes))))
-        description = self.close_look(view, points_mm)
+        description = self.close_look.reconsider(view, points_mm, self.close_look(view, points_mm))
         points_mm = points_mm + description.shifts_mm
         chances = self._forest(description.rows).astype(np.float64) + 1e-9
         # The prior shifts the odds by a bounded factor, so it cannot hide a clear device.
@@ -144,6 +154,14 @@ class LearnedJudge:
         odds = chances / (chances.sum(axis=1, keepdims=True) - chances)
         calibrated = odds[:, NOT_DEVICES:] ** self._settings.sharpness * np.exp(self._settings.bias)
         return Verdicts(points_mm, calibrated / (1 + calibrated))
+
+
+def _patches(view: View, points_mm: Points, zoom: float) -> tuple[Pixels, Pixels]:
+    close = [view.around(point, CLOSE.side_px, CLOSE.mm_per_px * zoom) for point in points_mm]
+    context = [
+        view.around(point, CONTEXT.side_px, CONTEXT.mm_per_px * zoom, grey=True) for point in points_mm
+    ]
+    return np.array(close), np.array(context)
 
 
 def _shifts_mm(outputs: NDArray[np.floating[Any]], limit_mm: float) -> Points:
