@@ -87,9 +87,8 @@ def main() -> None:
     cv2.setNumThreads(0)
     base = Model.load(args.model)
     before = old_classes_f(base, args.walls)
-    print(
-        "| Class | Seconds of one core | F on fresh renderings | Change in the old classes' F |\n|---|---|---|---|"
-    )
+    print("| Class | Seconds of one core | F on fresh renderings | Change in the old classes' F |")
+    print("|---|---|---|---|")
     for label in CLASSES:
         with tempfile.TemporaryDirectory() as scratch:
             examples = write_scenes(Path(scratch, "examples"), label, range(EXAMPLES))

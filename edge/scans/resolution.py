@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from edge.scans.sphere import Doubles
 
-COARSEST_MM = 7.0
+COARSEST_MM = 8.0
 """Samples farther apart than this are too coarse to trust. `benchmarks/scans.py resolution` measures it."""
 
 

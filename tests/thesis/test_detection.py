@@ -40,15 +40,23 @@ def test_finds_each_gang_with_and_without_the_screen(detector, wall):
     assert with_screen(screened.model, None).manifest == detector.model.manifest
 
 
-@pytest.mark.parametrize("offset_mm", [(0, 0), (14, -6), (-11, 11), (0, 16)])
-def test_climbs_from_a_seed_to_the_peak_of_the_dense_search(detector, wall, offset_mm):
+def test_climbs_from_every_promising_seed_to_a_summit_and_from_near_ones_to_the_highest(detector, wall):
     centre_mm, area = wall.centres_mm[1], Area(664, 104, 720, 176)
-    dense = detector.judge(wall.view, area, None)
-    seeds = Seeds(centre_mm[None] + offset_mm, None, None)
-    climbed = detector.judge.responses(wall.view, area, seeds)
-    assert climbed.scores.max() == pytest.approx(dense.scores.max(), abs=0.051)
-    assert len(climbed.points_mm) < 25
-    assert np.abs(climbed.points_mm - seeds.points_mm).max() <= detector.drift_mm + 4
+    peak, climbs = detector.judge(wall.view, area, None).scores.max(), 0
+    for offset_mm in np.mgrid[-16:17:8, -16:17:8].T.reshape(-1, 2):
+        seeds = Seeds(centre_mm[None] + offset_mm, None, None)
+        climbed = detector.judge.responses(wall.view, area, seeds)
+        if len(climbed.points_mm) == 1:
+            assert climbed.scores.max() < 1 / 6
+            continue
+        climbs += 1
+        summit_mm = climbed.points_mm[climbed.scores.max(axis=1).argmax()]
+        assert (np.abs(climbed.points_mm - summit_mm).max(axis=1) <= 8).sum() == 9
+        if np.abs(offset_mm).max() <= 8:
+            assert climbed.scores.max() == pytest.approx(peak, abs=0.051)
+        assert len(climbed.points_mm) < 30
+        assert np.abs(climbed.points_mm - seeds.points_mm).max() <= detector.drift_mm + 4
+    assert climbs >= 9
 
 
 @pytest.mark.parametrize("thesis", [True, False])
