@@ -9,11 +9,12 @@ from collections.abc import Iterable
 from itertools import product
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 import simplejpeg
 
 from edge.textures import decode_image
-from edge.vision.view import View
+from edge.vision.view import View, shrink_before, shrunk
 from protocol.wall import Pixels, Rect, Wall
 
 PHOTO_MM_PER_PX = 2.5
@@ -46,9 +47,16 @@ def photograph(view: View, part: Rect) -> list[PhotoTile]:
         range(whole.top, whole.bottom, TILE_PX), range(whole.left, whole.right, TILE_PX)
     ):
         rect = Rect(left, top, min(left + TILE_PX, whole.right), min(top + TILE_PX, whole.bottom))
-        pixels = view.sample((left * scale, top * scale), (rect.width, rect.height), scale)
-        tiles.append(PhotoTile(rect, to_jpeg(pixels)))
+        tiles.append(PhotoTile(rect, to_jpeg(_reduced(view, rect, scale / view.wall.mm_per_px))))
     return tiles
+
+
+def _reduced(view: View, rect: Rect, step: float) -> Pixels:
+    """Up to a source pixel out of place, unlike `View.sample`, but in a fraction of its time."""
+    left, top, right, bottom = (round(edge * step) for edge in rect)
+    left, top = min(left, view.wall.width_px - 1), min(top, view.wall.height_px - 1)
+    source = view.pixels[top - view.top_px : bottom - view.top_px, left - view.left_px : right - view.left_px]
+    return np.asarray(cv2.resize(shrunk(source, shrink_before(step)), (rect.width, rect.height)))[..., :3]
 
 
 def assemble(tiles: Iterable[PhotoTile], rect: Rect) -> Pixels:
@@ -61,4 +69,4 @@ def assemble(tiles: Iterable[PhotoTile], rect: Rect) -> Pixels:
 
 
 def to_jpeg(pixels: Pixels) -> bytes:
-    return simplejpeg.encode_jpeg(np.ascontiguousarray(pixels), JPEG_QUALITY, "BGR", "420")
+    return simplejpeg.encode_jpeg(np.ascontiguousarray(pixels), JPEG_QUALITY, "BGR", "420", fastdct=True)

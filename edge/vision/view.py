@@ -32,8 +32,7 @@ class View:
         BGR, or one plane if `grey`. Past the edge the nearest pixel repeats, since devices sit in corners.
         """
         step = mm_per_px / self.wall.mm_per_px
-        # Bilinear sampling aliases beyond a step of 2, so average pairs of pixels until it is below that.
-        shrink = 2 ** max(0, math.floor(math.log2(step)))
+        shrink = shrink_before(step)
         x, y = (mm / self.wall.mm_per_px for mm in corner_mm)
         x, y = x - self.left_px, y - self.top_px
         columns = _span(x, size_px[0] * step, shrink, self.pixels.shape[1])
@@ -43,8 +42,7 @@ class View:
             source = cv2.cvtColor(source, cv2.COLOR_BGR2GRAY)
         elif source.shape[2] == 4:
             source = cv2.cvtColor(source, cv2.COLOR_BGRA2BGR)
-        for _ in range(shrink.bit_length() - 1):
-            source = _halve(source)
+        source = shrunk(source, shrink)
         step /= shrink
         to_source = np.array(
             [
@@ -75,6 +73,13 @@ def _span(start: float, length: float, margin: int, limit: int) -> slice:
     return slice(first, min(max(math.ceil(start + length) + margin, first + 1), limit))
 
 
-def _halve(image: cv2.typing.MatLike) -> cv2.typing.MatLike:
-    height, width = (max(side // 2, 1) for side in image.shape[:2])
-    return cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+def shrink_before(step: float) -> int:
+    """Bilinear sampling aliases beyond a step of 2, so pixels are first averaged by this power of two."""
+    return 2 ** max(0, math.floor(math.log2(step)))
+
+
+def shrunk(image: cv2.typing.MatLike, shrink: int) -> cv2.typing.MatLike:
+    for _ in range(shrink.bit_length() - 1):
+        height, width = (max(side // 2, 1) for side in image.shape[:2])
+        image = cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+    return image
