@@ -56,7 +56,8 @@ def _reduced(view: View, rect: Rect, step: float) -> Pixels:
     left, top, right, bottom = (round(edge * step) for edge in rect)
     left, top = min(left, view.wall.width_px - 1), min(top, view.wall.height_px - 1)
     source = view.pixels[top - view.top_px : bottom - view.top_px, left - view.left_px : right - view.left_px]
-    return np.asarray(cv2.resize(shrunk(source, shrink_before(step)), (rect.width, rect.height)))[..., :3]
+    reduced = cv2.resize(shrunk(source, shrink_before(step)), (rect.width, rect.height))
+    return np.asarray(reduced, np.uint8)[..., :3]
 
 
 def assemble(tiles: Iterable[PhotoTile], rect: Rect) -> Pixels:
