@@ -1,12 +1,13 @@
 """A wall with its devices marked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from edge.arrays import Points
+from edge.vision.judge import Area
 from edge.vision.view import View
 from protocol.wall import Pixels, Wall
 
@@ -33,6 +34,15 @@ class LabelledWall:
     @property
     def view(self) -> View:
         return View(self.wall, self.pixels)
+
+    @property
+    def area(self) -> Area:
+        """All of it."""
+        return Area(0, 0, self.wall.width_px * self.wall.mm_per_px, self.wall.height_px * self.wall.mm_per_px)
+
+    def at_scale(self, mm_per_px: float) -> Self:
+        """The same pixels, taken to be of another size."""
+        return replace(self, wall=replace(self.wall, mm_per_px=mm_per_px))
 
     @property
     def centres_mm(self) -> Points:

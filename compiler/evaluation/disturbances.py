@@ -7,6 +7,7 @@ from functools import partial
 import cv2
 import numpy as np
 
+from compiler.rendering.camera import recompress
 from protocol.wall import Pixels, Wall
 
 Disturbance = Callable[[Wall, Pixels], tuple[Wall, Pixels]]
@@ -26,8 +27,7 @@ def _misscaled(wall: Wall, pixels: Pixels, factor: float) -> tuple[Wall, Pixels]
 
 
 def _compressed(wall: Wall, pixels: Pixels, quality: int) -> tuple[Wall, Pixels]:
-    _, jpeg = cv2.imencode(".jpg", pixels[..., :3], [cv2.IMWRITE_JPEG_QUALITY, quality])
-    return wall, _recoloured(pixels, cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
+    return wall, _recoloured(pixels, recompress(pixels[..., :3], quality))
 
 
 def _recoloured(pixels: Pixels, colours: object) -> Pixels:

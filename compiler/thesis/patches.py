@@ -18,7 +18,6 @@ from compiler.rendering.scenes import render_scene
 from compiler.thesis.recipe import PatchRecipe
 from edge.arrays import Indices, Mask, Points
 from edge.progress import Progress
-from edge.vision.judge import Area
 from edge.vision.screen import Screen
 from edge.vision.thesis.picture import MM_PER_PX, PATCH_PX
 from protocol.errors import WallscanError
@@ -99,8 +98,7 @@ def _devices(scene: LabelledWall) -> Iterator[tuple[Pixels, int]]:
 def _photographed_devices(photo: LabelledWall) -> Iterator[tuple[Pixels, int]]:
     for mark in photo.marks:
         if mark.w_px >= MIN_GANG_PX:
-            scaled = replace(photo.wall, mm_per_px=GANG_MM / mark.w_px)
-            yield from _devices(LabelledWall(scaled, photo.pixels, [mark]))
+            yield from _devices(replace(photo, marks=[mark]).at_scale(GANG_MM / mark.w_px))
 
 
 def _scene_negatives(scenes: Sequence[LabelledWall], rng: Generator) -> Iterator[Pixels]:
@@ -123,13 +121,10 @@ def _photo_negatives(
     while True:
         for number in rng.permutation(len(photos)):
             photo = photos[number]
-            photo = replace(
-                photo, wall=replace(photo.wall, mm_per_px=photo.wall.mm_per_px * rng.uniform(0.6, 1.2))
-            )
-            size_mm = np.array([photo.wall.width_px, photo.wall.height_px]) * photo.wall.mm_per_px
-            points_mm = rng.uniform(0, size_mm, (NEGATIVES_PER_VISIT // 4, 2))
+            photo = photo.at_scale(photo.wall.mm_per_px * rng.uniform(0.6, 1.2))
+            points_mm = rng.uniform(0, photo.area[2:], (NEGATIVES_PER_VISIT // 4, 2))
             if screen:
-                seeds_mm = screen(photo.view, Area(0, 0, *size_mm)).points_mm
+                seeds_mm = screen(photo.view, photo.area).points_mm
                 points_mm = np.vstack([points_mm, rng.permutation(seeds_mm)])
             for point_mm in points_mm[_clear_of_marks(photo, points_mm)][:NEGATIVES_PER_VISIT]:
                 yield photo.view.around(point_mm, PATCH_PX, MM_PER_PX)

@@ -2,14 +2,13 @@
 
 from typing import Annotated, Any, Literal
 
-import msgspec
 from msgspec import Meta
 
+from compiler.training.recipe import checked_recipe
 from edge.model.manifest import HeightBand, HeightPrior, Positive, Probability, Settings
 from edge.vision.thesis.features import AnyFamily
 from edge.vision.thesis.hog import Hog
 from edge.vision.thesis.pairs import Alignment, Gof, Luv
-from protocol.errors import WallscanError
 
 MAX_PATCHES = 200_000
 """Training takes about 150 kB of memory for each."""
@@ -59,7 +58,4 @@ class Recipe(Settings, frozen=True):
 
 
 def thesis_recipe(written: dict[str, Any]) -> Recipe:
-    try:
-        return msgspec.convert(written, Recipe)
-    except msgspec.ValidationError as error:
-        raise WallscanError(f"the recipe is wrong: {error}") from None
+    return checked_recipe(written, Recipe)

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from compiler.datasets.labelled import IGNORE
 from compiler.datasets.reading import LabelledSet
 from compiler.native.loading import detector_for
-from compiler.training.corpus import whole
+from compiler.training.mining import glance_finder
 from compiler.training.places import clear_of_marks
 from compiler.training.specimens import Specimen
 from compiler.training.verdict import Examples, describe, fit_verdict
@@ -80,13 +80,7 @@ def _within_reach(
     """Loosen the early stages until nine in ten of each new class reach the last forest."""
     for step in range(_LOOSENING_STEPS + 1):
         model = _loosened(model) if step else model
-        proposals_mm = _proposals_mm(model, walls, workshop)
-        lost = Counter(
-            mark.label
-            for wall, found_mm in zip(walls, proposals_mm, strict=True)
-            for mark, centre_mm in zip(wall.marks, wall.centres_mm, strict=True)
-            if mark.label != IGNORE and not (np.linalg.norm(found_mm - centre_mm, axis=1) < _REACHED_MM).any()
-        )
+        proposals_mm, lost = _propose(model, walls, workshop)
         if all(lost[label] <= count / 10 for label, count in new_examples.items()):
             break
     for label, count in new_examples.items():
@@ -98,17 +92,24 @@ def _within_reach(
     return model, proposals_mm, lost
 
 
-def _proposals_mm(model: Model, walls: LabelledSet, workshop: Workshop) -> list[Points]:
+def _propose(model: Model, walls: LabelledSet, workshop: Workshop) -> tuple[list[Points], Counter[str]]:
+    """What the early stages let through on each wall, and the labels of the marks that they do not."""
     screen = detector_for(model).screen
     if screen is None:
         raise WallscanError("the model is damaged: its judge needs a screen")
-    glance = Glance(model.arrays, model.manifest.judge.settings["glance_threshold"])
+    find = glance_finder(screen, Glance(model.arrays, model.manifest.judge.settings["glance_threshold"]))
 
-    def propose(number: int, _: np.random.Generator) -> Points:
+    def propose(number: int, _: np.random.Generator) -> tuple[Points, list[str]]:
         wall = walls[number]
-        return glance(screen(wall.view, whole(wall.wall)))
+        found_mm = find(wall)
+        return found_mm, [
+            mark.label
+            for mark, centre_mm in zip(wall.marks, wall.centres_mm, strict=True)
+            if mark.label != IGNORE and not (np.linalg.norm(found_mm - centre_mm, axis=1) < _REACHED_MM).any()
+        ]
 
-    return list(workshop.each("Searching the labelled walls", len(walls), propose))
+    results = list(workshop.each("Searching the labelled walls", len(walls), propose))
+    return [found_mm for found_mm, _ in results], Counter(label for _, lost in results for label in lost)
 
 
 def _loosened(model: Model) -> Model:

@@ -7,8 +7,8 @@ import msgspec
 from compiler.datasets.labelled import LabelledWall
 from compiler.rendering.plates import SOCKET, SWITCH
 from compiler.training.corpus import Corpus
-from compiler.training.filters import close_miner, fit_close_look, fit_glance, glance_finder
-from compiler.training.mining import Finder
+from compiler.training.filters import close_miner, fit_close_look, fit_glance
+from compiler.training.mining import Finder, glance_finder
 from compiler.training.recipe import Recipe
 from compiler.training.screen import FittedScreen, fit_screen
 from compiler.training.towers import Arrays

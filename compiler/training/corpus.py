@@ -11,7 +11,6 @@ from compiler.datasets.labelled import LabelledWall, Mark
 from compiler.rendering.dice import Dice
 from compiler.rendering.scenes import render_scene
 from compiler.training.workers import Workshop
-from edge.vision.judge import Area
 from protocol.wall import Wall
 
 SCENE_MM_PER_PX = 2
@@ -49,9 +48,4 @@ class Corpus:
 
     def photo(self, number: int, rng: np.random.Generator) -> LabelledWall:
         """A photograph has no scale, so it shows new things at each one that it is given."""
-        photo = self.photos[number % len(self.photos)]
-        return replace(photo, wall=replace(photo.wall, mm_per_px=Dice(rng).spread(0.8, 4)))
-
-
-def whole(wall: Wall) -> Area:
-    return Area(0, 0, wall.width_px * wall.mm_per_px, wall.height_px * wall.mm_per_px)
+        return self.photos[number % len(self.photos)].at_scale(Dice(rng).spread(0.8, 4))

@@ -4,9 +4,9 @@ import numpy as np
 
 from compiler.datasets.labelled import LabelledWall
 from compiler.rendering.plates import FITTING, SOCKET, SWITCH
-from compiler.training.corpus import Corpus, whole
+from compiler.training.corpus import Corpus
 from compiler.training.descent import Descent
-from compiler.training.mining import Finder, Miner
+from compiler.training.mining import Finder, Miner, glance_finder
 from compiler.training.recipe import NetworkRecipe
 from compiler.training.towers import Arrays, CloseNetwork, GlanceNetwork
 from compiler.training.workers import Workshop
@@ -21,7 +21,7 @@ _SUSPICIOUS_LOGIT = -3.0
 
 def fit_glance(corpus: Corpus, screen: Screen, recipe: NetworkRecipe, workshop: Workshop) -> Arrays:
     def seeds(picture: LabelledWall) -> Points:
-        return screen(picture.view, whole(picture.wall)).points_mm
+        return screen(picture.view, picture.area).points_mm
 
     miner = Miner("Glance", corpus, [GLANCE], dict.fromkeys(LABELS, 1), 36, workshop)
     descent = Descent("Glance: filters", GlanceNetwork, recipe.steps, 20, workshop)
@@ -54,13 +54,9 @@ def close_miner(title: str, corpus: Corpus, workshop: Workshop) -> Miner:
     return Miner(title, corpus, [CLOSE, CONTEXT], LABELS, 30, workshop)
 
 
-def glance_finder(screen: Screen, glance: Glance) -> Finder:
-    return lambda picture: glance(screen(picture.view, whole(picture.wall)))
-
-
 def _anywhere(picture: LabelledWall) -> Points:
     """Mining alone would never show the filters a blank wall."""
-    across, down = np.meshgrid(*(np.linspace(0.1, 0.9, 5) * side_mm for side_mm in whole(picture.wall)[2:]))
+    across, down = np.meshgrid(*(np.linspace(0.1, 0.9, 5) * side_mm for side_mm in picture.area[2:]))
     return np.column_stack([across.ravel(), down.ravel()])
 
 

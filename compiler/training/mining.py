@@ -1,7 +1,7 @@
 """Collects specimens: the marked plates, and the background that a half-built cascade mistakes for them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
@@ -13,9 +13,15 @@ from compiler.training.places import clear_of_marks, off_centre
 from compiler.training.specimens import Specimen
 from compiler.training.workers import Workshop
 from edge.arrays import Points
+from edge.vision.learned import Glance
 from edge.vision.patches import Look
+from edge.vision.screen import Screen
 
 Finder = Callable[[LabelledWall], Points]
+
+
+def glance_finder(screen: Screen, glance: Glance) -> Finder:
+    return lambda picture: glance(screen(picture.view, picture.area))
 
 
 @dataclass(frozen=True)
@@ -49,7 +55,7 @@ class Miner:
             for mark in photo.marks:
                 if mark.label in self.labels:
                     scale = GANG_MM / mark.w_px
-                    view = replace(photo.view, wall=replace(photo.wall, mm_per_px=scale))
+                    view = photo.at_scale(scale).view
                     centre_mm = np.array([mark.x_px, mark.y_px]) * scale
                     specimens.append(
                         Specimen.cut(view, centre_mm, self.looks, self.labels[mark.label], real=True)

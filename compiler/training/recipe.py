@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 
@@ -12,6 +12,7 @@ from protocol.errors import WallscanError
 
 SHIPPED_RECIPES = Path(__file__).parents[1] / "recipes"
 
+Kind = TypeVar("Kind", bound=Settings)
 Count = Annotated[int, msgspec.Meta(ge=1)]
 
 
@@ -65,8 +66,8 @@ def read_recipe(name_or_file: str) -> dict[str, Any]:
         raise WallscanError(f"{path} is not a TOML file in UTF-8: {error}") from None
 
 
-def cascade_recipe(table: dict[str, Any]) -> Recipe:
+def checked_recipe(table: dict[str, Any], kind: type[Kind]) -> Kind:
     try:
-        return msgspec.convert(table, Recipe)
+        return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:
         raise WallscanError(f"the recipe is wrong: {error}") from None

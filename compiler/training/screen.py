@@ -9,7 +9,7 @@ import numpy as np
 from compiler.native import compile_forests
 from compiler.rendering.dice import Dice
 from compiler.training.boosting import boost
-from compiler.training.corpus import Corpus, whole
+from compiler.training.corpus import Corpus
 from compiler.training.export import checkpoint
 from compiler.training.places import clear_of_marks, plate_centres_mm
 from compiler.training.recipe import ScreenRecipe, StageRecipe
@@ -104,7 +104,7 @@ def _background_rows(
 ) -> Callable[[int, np.random.Generator], Floats]:
     def rows(number: int, rng: np.random.Generator) -> Floats:
         photo = corpus.photo(number, rng)
-        windows = Windows(photo.view, whole(photo.wall))
+        windows = Windows(photo.view, photo.area)
         alive = rng.permutation(screen.survivors(windows)[0])[:limit]
         return windows.features(alive[clear_of_marks(photo, windows.centres_mm(alive))], pool)
 

@@ -11,7 +11,6 @@ from compiler.rendering.lookalikes import random_lookalike
 from compiler.rendering.room import Frame, render_wall
 from compiler.rendering.scenes import render_scene
 from compiler.training.boosting import boost
-from compiler.training.corpus import whole
 from compiler.training.export import checkpoint
 from compiler.training.workers import Workshop
 from edge.progress import silent
@@ -54,7 +53,7 @@ def test_a_small_recipe_trains_a_cascade_that_runs(photos, tmp_path, capsys):
     assert "Close look: filters" in capsys.readouterr().err
     detector, wall = load_detector(out), render_wall(0, 800, 800, [Frame(400, 400, ["socket"])])
     assert detector.model.manifest.recipe["seed"] == 3
-    verdicts = detector.judge(wall.view, whole(wall.wall), detector.screen(wall.view, whole(wall.wall)))
+    verdicts = detector.judge(wall.view, wall.area, detector.screen(wall.view, wall.area))
     assert len(verdicts.points_mm) < 20
     assert np.linalg.norm(verdicts.points_mm - 400, axis=1).min() < 30
 

@@ -53,14 +53,14 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _from_photos(args: argparse.Namespace, workshop: "Workshop") -> "Model":
-    from compiler.training.recipe import cascade_recipe, read_recipe
+    from compiler.training.recipe import Recipe, checked_recipe, read_recipe
 
     table = read_recipe(args.recipe or "default")
     if table.get("judge") == "thesis":
         from compiler.thesis.training import train
 
         return train(table, args.photos, workshop.seed, workshop.progress, workshop.threads)
-    recipe = cascade_recipe(table)
+    recipe = checked_recipe(table, Recipe)
 
     from compiler.datasets.photos import load_photos
     from compiler.training.cascade import train_cascade
