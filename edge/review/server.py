@@ -44,6 +44,7 @@ Reply = tuple[str, bytes]
 
 class ReviewServer(ThreadingHTTPServer):
     allow_reuse_address = False  # on Windows it would let another program share the port
+    request_queue_size = 64  # a browser opens more connections at once than the usual 5
 
     def __init__(self, survey: Survey, port: int = 0) -> None:
         self.token = secrets.token_urlsafe(24)

@@ -77,6 +77,65 @@ def test_a_wall_is_reviewed_with_keys_and_clicks(survey, server, page):
         expect(page.locator("#name")).to_have_text(name)
 
 
+@pytest.fixture
+def cards(server, page):
+    """Of the first wall, once it shows. From then on, answers wait for whoever holds `server.lock`."""
+    page.goto(server.url)
+    expect(page.locator("figure")).to_have_count(3)
+    return page.locator("figure")
+
+
+@pytest.mark.parametrize("field", ["label", "note", "room", "storey"])
+def test_a_late_answer_spares_what_is_being_typed(survey, server, page, cards, field):
+    with server.lock:
+        page.keyboard.press("n")
+        page.fill(f"#{field}", "by the")
+    expect(cards.first).to_contain_text("rejected")
+    page.keyboard.type(" stairs\ns")
+    expect(page.locator("#name")).not_to_have_text(WALL)
+    wall = Reader(survey).wall(WALL)
+    assert getattr(wall if field in ("room", "storey") else wall.devices[-1], field) == "by the stairs"
+
+
+def test_keys_typed_ahead_of_the_answers_do_what_they_would_have_done(survey, server, page, cards):
+    with server.lock:  # the label field shows "socket" throughout
+        page.keyboard.type("nytsunny\nlsocket\ntnot this")
+        page.keyboard.press("Escape")
+    expect(cards).to_contain_text(["rejected", "confirmed", "relabelled"])
+    wall = Reader(survey).wall(WALL)
+    assert [(device.label, device.note) for device in wall.devices] == [("socket", "sunny"), ("socket", "")]
+    assert not wall.signed
+    expect(page.locator("#note")).to_have_value("sunny")
+
+
+def test_the_first_device_of_a_wall_is_labelled_before_it_shows(server, page, cards):
+    page.keyboard.press("ArrowUp")
+    expect(cards).to_have_count(0)
+    with server.lock:
+        click_wall(page, 200, 1000)
+        page.keyboard.type("lsensor\n")
+    expect(cards).to_contain_text(["sensor"])
+
+
+def test_a_wall_is_neither_signed_nor_clicked_before_it_shows(survey, server, page, cards):
+    with server.lock:
+        page.keyboard.type("ss")
+        click_wall(page, 200, 1000)
+        page.keyboard.press("ArrowDown")
+    expect(page.locator("#name")).to_have_text("Kitchen wall 3")
+    expect(page.locator("#problem")).to_contain_text("look at it first")
+    assert survey.database.execute("SELECT wall FROM steps").fetchall() == [(WALL,)]
+
+
+def test_a_click_that_ends_a_note_outlasts_the_answer(page, cards):
+    page.keyboard.type("tloose")
+    cards.last.hover()
+    page.mouse.down()
+    expect(cards.first).to_contain_text("loose")
+    page.mouse.up()
+    expect(page.locator("#label")).to_have_value("switch")
+
+
 def test_the_report_stands_alone_and_prints(survey, export, page):
     for name in NAMES:
         record(survey, bare_wall(name), [found("socket", 500, 300)])

@@ -12,19 +12,43 @@ let wall = null;
 let currentId = null;
 let addedLabel = USUAL_LABELS[0];
 let queue = Promise.resolve();
+let waiting = 0;
+const typedIn = new Set();
 
 const current = () => wall?.entries.find((entry) => entry.id === currentId);
 
 // One after another, so that a quick second key acts on the device that the first moved on to.
 function later(action) {
+  $("problem").textContent = "";
+  waiting += 1;
   queue = queue.then(async () => {
-    $("problem").textContent = "";
     try {
       await action();
     } catch (error) {
       $("problem").textContent = error.message;
     }
+    waiting -= 1;
+    if (!waiting) fillFields();
   });
+}
+
+// For what depends on looking at the wall, and so must not pass to one that is still on its way.
+function laterOnThisWall(action) {
+  const seen = wall?.name;
+  later(() => {
+    if (wall?.name !== seen) throw new Error("Another wall has opened meanwhile: look at it first.");
+    return action();
+  });
+}
+
+// Answers come late, so nothing else writes to a field, and this spares what is being typed.
+function fillFields() {
+  const saved = { label: current()?.label, note: current()?.note, room: wall?.room, storey: wall?.storey };
+  for (const [id, value = ""] of Object.entries(saved)) {
+    if (typedIn.has(id) || $(id).value === value) continue;
+    $(id).value = value;
+    if ($(id) === document.activeElement) $(id).select();
+  }
 }
 
 async function ask(route, body) {
@@ -71,8 +95,6 @@ function show(details) {
   showInList();
   $("name").textContent = wall.name;
   $("remarks").textContent = wall.removed ? "removed: no export has it" : wall.remarks.join(" · ");
-  $("room").value = wall.room;
-  $("storey").value = wall.storey;
   $("sign").replaceChildren(wall.signed ? "Reopen " : "Sign off wall ", html("kbd", {}, "S"));
   $("sign").disabled = wall.removed;
   $("remove").textContent = wall.removed ? "Restore wall" : "Remove wall";
@@ -100,21 +122,23 @@ function select(entry) {
   for (const figure of $("cards").children) {
     if (figure.classList.toggle("current", figure.dataset.id === currentId)) figure.scrollIntoView({ block: "nearest" });
   }
-  $("label").value = entry?.label ?? "";
-  $("note").value = entry?.note ?? "";
-  for (const id of ["confirm", "reject", "label", "note"]) $(id).disabled = !entry;
+  $("confirm").disabled = $("reject").disabled = !entry;
 }
 
 const open = async (name) => show(await ask(address("wall", { wall: name })));
 const step = async (what, more) => show(await ask("step", { do: what, wall: wall.name, ...more }));
-const change = (more) => current() && step("change", { id: currentId, ...more });
+
+function change(more) {
+  if (!current()) throw new Error("There is no device here. Click the wall to add one.");
+  return step("change", { id: currentId, ...more });
+}
 
 // Walls with doubts come first.
 async function openNextUnsigned() {
   const all = [...walls.values()];
   const at = all.findIndex((each) => each.name === wall?.name) + 1;
-  const waiting = [...all.slice(at), ...all.slice(0, at)].filter((each) => !each.signed && !each.removed);
-  const next = waiting.find((each) => each.doubts) ?? waiting[0] ?? wall ?? all[0];
+  const unsigned = [...all.slice(at), ...all.slice(0, at)].filter((each) => !each.signed && !each.removed);
+  const next = unsigned.find((each) => each.doubts) ?? unsigned[0] ?? wall ?? all[0];
   if (!next) throw new Error("The survey has no walls yet. Reload the page when it has.");
   await open(next.name);
 }
@@ -173,26 +197,29 @@ function zoom() {
 
 const beside = (by) => select(wall.entries.at((wall.entries.indexOf(current()) + by) % wall.entries.length));
 
+const queued = (action) => () => later(action);
 const buttons = {
-  confirm: () => decide({ kept: true }),
-  reject: () => decide({ kept: false }),
-  remove: () => step(wall.removed ? "reopen" : "remove"),
-  sign,
-  undo,
+  confirm: queued(() => decide({ kept: true })),
+  reject: queued(() => decide({ kept: false })),
+  undo: queued(undo),
+  remove: () => laterOnThisWall(() => step(wall.removed ? "reopen" : "remove")),
+  sign: () => laterOnThisWall(sign),
 };
 const keys = {
   y: buttons.confirm,
   n: buttons.reject,
-  s: sign,
-  u: undo,
-  z: zoom,
+  s: buttons.sign,
+  u: buttons.undo,
+  z: queued(zoom),
+  arrowleft: queued(() => beside(-1)),
+  arrowright: queued(() => beside(1)),
+  arrowup: queued(() => turn(-1)),
+  arrowdown: queued(() => turn(1)),
+  // At once, or the letters that follow would be taken for commands.
   l: () => $("label").select(),
-  t: () => $("note").focus(),
-  arrowleft: () => beside(-1),
-  arrowright: () => beside(1),
-  arrowup: () => turn(-1),
-  arrowdown: () => turn(1),
+  t: () => $("note").select(),
 };
+for (let n = 0; n < 9; n++) keys[n + 1] = queued(() => labels[n] && relabel(labels[n]));
 const fields = {
   label: relabel,
   note: (note) => change({ note }),
@@ -200,42 +227,53 @@ const fields = {
   storey: (storey) => rename({ storey }),
 };
 
-for (const [id, action] of Object.entries(buttons)) $(id).onclick = () => later(action);
+for (const [id, action] of Object.entries(buttons)) $(id).onclick = action;
 for (const [id, action] of Object.entries(fields)) {
-  $(id).onchange = ({ target: { value } }) => later(() => action(value));
+  $(id).oninput = () => typedIn.add(id);
+  // There is no `change` if the text equals what the field showed, which may have been another device's.
+  $(id).onchange = $(id).onblur = ({ target: { value } }) => {
+    if (typedIn.delete(id)) later(() => action(value));
+  };
 }
 
 document.onkeydown = (event) => {
   if (event.target.matches("input")) {
-    if (event.key === "Escape") show(wall);
+    if (event.key === "Escape" && typedIn.delete(event.target.id)) fillFields();
     if (event.key === "Enter" || event.key === "Escape") event.target.blur();
     return;
   }
   const key = event.key.toLowerCase();
-  const label = /^[1-9]$/.test(key) && labels[key - 1];
-  let action = label ? () => relabel(label) : keys[key];
-  if (event.ctrlKey || event.metaKey || event.altKey) action = key === "z" && undo;
+  const action = event.ctrlKey || event.metaKey || event.altKey ? key === "z" && buttons.undo : keys[key];
   // A key that is held down must not sign off wall after wall.
   if (!action || (event.repeat && !key.startsWith("arrow"))) return;
   event.preventDefault();
-  later(action);
+  action();
 };
 
-$("walls").onclick = ({ target }) => {
+// Not `click`, which goes astray if an answer redraws its target while the button is down.
+function onPress(id, handle) {
+  $(id).onmousedown = (event) => {
+    document.activeElement.blur(); // what was typed belongs to what was chosen before
+    if (event.button === 0) handle(event);
+  };
+}
+
+const pick = (id) => laterOnThisWall(() => select(wall.entries.find((entry) => entry.id === id)));
+
+onPress("walls", ({ target }) => {
   const name = target.closest("[data-wall]")?.dataset.wall;
   if (name) later(() => open(name));
-};
+});
 
-const pick = (id) => later(() => select(wall.entries.find((entry) => entry.id === id)));
-$("cards").onclick = ({ target }) => target.closest("figure") && pick(target.closest("figure").dataset.id);
+onPress("cards", ({ target }) => target.closest("figure") && pick(target.closest("figure").dataset.id));
 
-$("wall").onclick = (event) => {
+onPress("wall", (event) => {
   const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform($("wall").getScreenCTM().inverse());
-  if (x < 0 || y < 0 || x > wall.size_mm[0] || y > wall.size_mm[1] || event.detail > 1) return;
-  if (event.shiftKey) later(() => change({ at_mm: [x, y] }));
+  if (!wall || x < 0 || y < 0 || x > wall.size_mm[0] || y > wall.size_mm[1] || event.detail > 1) return;
+  if (event.shiftKey) laterOnThisWall(() => change({ at_mm: [x, y] }));
   else if (event.target.dataset.id) pick(event.target.dataset.id);
-  else later(() => add([x, y]));
-};
+  else laterOnThisWall(() => add([x, y]));
+});
 
 later(async () => {
   await loadWalls();
