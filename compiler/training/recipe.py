@@ -1,12 +1,12 @@
 """Recipes: the TOML files that say how a model is trained."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 
 from edge.model.manifest import HeightPrior, Positive, Probability, Settings
+from edge.settings import checked, read_toml
 from edge.vision.learned import LearnedSettings
 from protocol.errors import WallscanError
 
@@ -60,14 +60,8 @@ def read_recipe(name_or_file: str) -> dict[str, Any]:
         raise WallscanError(
             f"{name_or_file} is neither a file nor one of the recipes {', '.join(sorted(shipped))}"
         )
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except ValueError as error:
-        raise WallscanError(f"{path} is not a TOML file in UTF-8: {error}") from None
+    return read_toml(path)
 
 
 def checked_recipe(table: dict[str, Any], kind: type[Kind]) -> Kind:
-    try:
-        return msgspec.convert(table, kind)
-    except msgspec.ValidationError as error:
-        raise WallscanError(f"the recipe is wrong: {error}") from None
+    return checked(table, kind, "the recipe is wrong")

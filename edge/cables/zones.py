@@ -1,6 +1,5 @@
 """Installation zones, as the lines along which a cable may run on one wall."""
 
-import tomllib
 from collections.abc import Iterator
 from itertools import combinations, product
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Annotated, NamedTuple, Self, TypeAlias
 import msgspec
 
 from edge.review.building import Area, ReviewedWall
-from edge.tables import read_text
+from edge.settings import checked, read_toml
 from protocol.errors import WallscanError
 
 Distance: TypeAlias = Annotated[float, msgspec.Meta(ge=10, le=10_000)]
@@ -36,13 +35,10 @@ class Zones(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        try:
-            written = tomllib.loads(read_text(path))
-            zones = msgspec.convert({"name": path.stem[:100]} | written, cls)
-        except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-            raise WallscanError(f"{path} does not describe installation zones: {error}") from None
-        if not written:
+        if not (written := read_toml(path)):
             raise WallscanError(f"{path} is empty")
+        named = {"name": path.stem[:100]} | written
+        zones = checked(named, cls, f"{path} does not describe installation zones")
         if not (zones.above_floor_mm or zones.below_ceiling_mm):
             raise WallscanError(f"{path} needs a zone above the floor or below the ceiling")
         return zones
