@@ -9,7 +9,7 @@ from edge.exports.handover import Handover
 from edge.exports.ifc_file import IfcFile
 from edge.exports.rows import device_row, wall_row
 from edge.review.building import Device, ReviewedRoom
-from edge.review.footing import Footing, footings, outline_mm
+from edge.review.footing import Footing, footings, outline_mm, perimeter
 
 FACE_MM = 10
 """A scan shows only a wall's face, so walls are skins of this thickness."""
@@ -55,9 +55,9 @@ def _space(ifc: IfcFile, room: ReviewedRoom, walls: list[Footing]) -> Entity:
     space = ifc.product(
         "IfcSpace", room.walls[0].name, room.name, ifc.placement(origin_mm), LongName=room.name
     )
-    if room.station and len(walls) >= MIN_SPACE_WALLS:
+    if room.station and len(ring := perimeter(walls)) >= MIN_SPACE_WALLS:
         height_mm = max(wall.high_mm for wall in room.walls)
-        space.Representation = ifc.prism(outline_mm(walls) - origin_mm[:2], 0, height_mm)
+        space.Representation = ifc.prism(outline_mm(ring) - origin_mm[:2], 0, height_mm)
     if devices := [_device(ifc, footing, device) for footing in walls for device in footing.wall.devices]:
         ifc.contain(space, devices)
     return space

@@ -79,7 +79,8 @@ def _room(handover: Handover, room: ReviewedRoom) -> Iterator[str]:
         yield f"<figure><figcaption><b>{escape(wall.name)}</b>"
         yield f"<br><span{tone}>{', '.join(remarks)}</span></figcaption>"
         yield svg.drawing(elevation(handover, room, wall), wall.name, ELEVATION_SCALE)
-        yield _image(handover.album.whole(wall.wall, MAX_PHOTO_PX), wall.name) if handover.photos else ""
+        for view in (wall.views or [wall.wall]) if handover.photos else ():
+            yield _image(handover.album.whole(view, MAX_PHOTO_PX), view.name)
         yield "</figure>"
     yield "</section>"
 
@@ -87,8 +88,8 @@ def _room(handover: Handover, room: ReviewedRoom) -> Iterator[str]:
 def _line(handover: Handover, wall: ReviewedWall, number: str, device: Device) -> list[str]:
     side, distance_mm = wall.nearest_corner(device)
     return [
-        _image(handover.album.crop(wall.wall, device.x_mm, device.y_mm), device.label),
-        escape(wall.wall.label),
+        _image(handover.album.crop(device.texture, device.x_mm, device.y_mm), device.label),
+        escape(wall.label),
         number,
         escape(device.label) + f"<br><i>{escape(device.note)}</i>" * bool(device.note),
         "unknown" if device.height_mm is None else f"{device.height_mm:.0f}",

@@ -15,6 +15,7 @@ COLUMNS = (
     *table.COLUMNS,
     *table.PLACE_COLUMNS,
     *("storey", "id", "review", "note", "detector_label", "wall_review", "wall_state", "wall_missing_m2"),
+    "texture",
 )
 
 
@@ -64,8 +65,9 @@ def device_row(wall: ReviewedWall, device: Device) -> dict[str, Cell]:
         "note": device.note,
         "score": device.score,
         "detector_label": device.found.label if device.found else None,
-        "x_px": round(device.x_mm / wall.wall.mm_per_px, 2),
-        "y_px": round(device.y_mm / wall.wall.mm_per_px, 2),
+        "texture": device.texture.name,
+        "x_px": round(device.at_px[0], 2),
+        "y_px": round(device.at_px[1], 2),
         "along_mm": round(device.along_mm),
         "height_mm": None if device.height_mm is None else round(device.height_mm),
         "x_m": x_m,

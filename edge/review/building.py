@@ -22,6 +22,7 @@ class Device:
     id: str
     label: str
     state: State
+    texture: Wall
     x_mm: float
     y_mm: float
     """From the texture's top left. The three below allow for a box that stands proud of the wall."""
@@ -35,6 +36,10 @@ class Device:
     """By the surveyor, even if it has been rejected since."""
     repeat: bool = False
     """Another station saw it too, and it is counted on that one's wall."""
+
+    @property
+    def at_px(self) -> tuple[float, float]:
+        return self.x_mm / self.texture.mm_per_px, self.y_mm / self.texture.mm_per_px
 
     @property
     def counts(self) -> bool:
@@ -69,6 +74,10 @@ class ReviewedWall:
     areas: Sequence[Area]
     signed: bool = False
     removed: bool = False
+    views: Sequence[Wall] = ()
+    """The textures that it was joined from, if several stations saw it."""
+    borrowed: bool = False
+    """Named by another station than the room's first."""
 
     @property
     def wall(self) -> Wall:
@@ -77,6 +86,11 @@ class ReviewedWall:
     @property
     def name(self) -> str:
         return self.wall.name
+
+    @property
+    def label(self) -> str:
+        """Its name within its room. Each station has a "wall 1"."""
+        return self.name if self.borrowed else self.wall.label
 
     @property
     def width_mm(self) -> float:
@@ -133,6 +147,8 @@ class ReviewedWall:
             remarks.append("heights unknown")
         if repeats := sum(entry.counts and entry.repeat for entry in self.entries):
             remarks.append(f"devices counted on another station's view of it: {repeats}")
+        if self.views:
+            remarks.append(f"joined from {len(self.views)} views")
         return remarks
 
     def level_mm(self, device: Device) -> float:
@@ -152,7 +168,7 @@ class ReviewedRoom:
 
     @property
     def station(self) -> Room | None:
-        """None for bare textures, which have no plan."""
+        """The first. None for bare textures, which have no plan."""
         return self.walls[0].wall.room
 
     @property

@@ -41,14 +41,11 @@ class Footing(NamedTuple):
 
 
 def footings(building: Building) -> dict[ReviewedRoom, list[Footing]]:
-    """Each room's walls, clockwise. Bare textures stand side by side along the x axis."""
+    """Of each room's walls. Bare textures stand side by side along the x axis."""
     result, next_mm = {}, 0.0
     for room in building.rooms:
         if room.station:
-            scanner_mm = np.multiply(room.station.pose.translation_m, 1000)
-            placed = [_placed(wall) for wall in room.walls]
-            bearings = [np.arctan2(*(each.at(each.wall.width_mm / 2) - scanner_mm)[:2]) for each in placed]
-            result[room] = [placed[number] for number in np.argsort(bearings)]
+            result[room] = [_placed(wall) for wall in room.walls]
             continue
         result[room] = []
         for wall in room.walls:
@@ -70,8 +67,20 @@ def corners(walls: list[Footing]) -> Iterator[tuple[Footing, Footing, float]]:
             yield first, second, gap_mm
 
 
+def perimeter(walls: list[Footing]) -> list[Footing]:
+    """Clockwise from the widest wall to the nearest, until that is the widest again. No pillar is in it."""
+    ring = [max(walls, key=lambda each: each.wall.width_mm)]
+    while True:
+        taken, end_mm = {each.wall for each in ring[1:]}, ring[-1].end_mm
+        free = [each for each in walls if each.wall not in taken]
+        following = free[np.argmin([np.hypot(*(each.start_mm - end_mm)[:2]) for each in free])]
+        if following is ring[0]:
+            return ring
+        ring.append(following)
+
+
 def outline_mm(walls: list[Footing]) -> Points:
-    """The floor's corners in plan. Where a wall is missing, it goes straight to the next."""
+    """The corners in plan of a `perimeter`. Where a wall is missing, it goes straight to the next."""
     points = np.array([end[:2] for each in walls for end in (each.start_mm, each.end_mm)])
     return points[np.hypot(*(points - np.roll(points, 1, axis=0)).T) > 20]
 

@@ -46,7 +46,7 @@ def across_stations(
     """By wall. Of one device's sightings, the one decided last, or else the best, speaks for the repeats."""
     entries = {(wall.name, entry.id): entry for wall, own in walls for entry in own}
     result: dict[str, list[Device]] = {wall.name: [] for wall, _ in walls}
-    sightings = ((wall, Detections.of(_sighting(wall, entry) for entry in own)) for wall, own in walls)
+    sightings = ((wall, Detections.of(map(_sighting, own))) for wall, own in walls)
     for group in same_devices(sightings):
         keys = [(wall.name, sighting.label) for wall, sighting in group]
         decided = {key: decisions.order[key] for key in keys if key in decisions.order}
@@ -56,22 +56,22 @@ def across_stations(
         for key in keys:
             entry = replace(entries[key], label=label, state=state, note=note, repeat=key != best)
             result[key[0]].append(entry if key in decided else replace(entry, id=device_id))
-    return {name: _in_reading_order(own) for name, own in result.items()}
+    return {name: in_reading_order(own) for name, own in result.items()}
 
 
-def _in_reading_order(entries: list[Device]) -> list[Device]:
+def in_reading_order(entries: Iterable[Device]) -> list[Device]:
     """Left to right, and each column of gangs from the top."""
     column_mm, keyed = -math.inf, []
-    for entry in sorted(entries, key=lambda entry: entry.x_mm):
-        column_mm = column_mm if entry.x_mm - column_mm < SAME_DEVICE_MM else entry.x_mm
-        keyed.append(((column_mm, entry.y_mm, entry.id), entry))
+    for entry in sorted(entries, key=lambda entry: entry.along_mm):
+        column_mm = column_mm if entry.along_mm - column_mm < SAME_DEVICE_MM else entry.along_mm
+        down_mm = entry.y_mm if entry.height_mm is None else -entry.height_mm
+        keyed.append(((column_mm, down_mm, entry.id), entry))
     return [entry for _, entry in sorted(keyed, key=lambda pair: pair[0])]
 
 
-def _sighting(wall: Wall, entry: Device) -> Detection:
+def _sighting(entry: Device) -> Detection:
     """Labelled with its id. It lies where the detector saw it, or a move would part it from its repeats."""
-    at_px = entry.found[2:4] if entry.found else (entry.x_mm / wall.mm_per_px, entry.y_mm / wall.mm_per_px)
-    return Detection(entry.id, 0, *at_px)
+    return Detection(entry.id, 0, *(entry.found[2:4] if entry.found else entry.at_px))
 
 
 def _state(verdict: Verdict, found: Detection | None) -> State:
@@ -92,4 +92,4 @@ def _device(
     wall: Wall, id: str, label: str, state: State, at_mm: tuple[float, float], found: Detection | None
 ) -> Device:
     along_mm, height_mm, position_m = wall.locate(at_mm[0] / wall.mm_per_px, at_mm[1] / wall.mm_per_px)
-    return Device(id, label, state, *at_mm, along_mm, height_mm, position_m, found)
+    return Device(id, label, state, wall, *at_mm, along_mm, height_mm, position_m, found)

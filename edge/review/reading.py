@@ -4,8 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from edge.review.building import Area, Building, Device, ReviewedRoom, ReviewedWall, Storey
+from edge.review.joining import joined, views_by_room
 from edge.review.matching import across_stations, entries_of
 from edge.scans.advice import Site
 from edge.survey import Survey
@@ -45,10 +47,7 @@ class Reader:
 
     def walls(self) -> list[ReviewedWall]:
         """With the removed ones, by storey, room and name."""
-        walls = self._reviewed(self.statuses)
-        return sorted(
-            walls, key=lambda wall: [_natural(name) for name in (wall.storey, wall.room, wall.name)]
-        )
+        return sorted(self._reviewed(self.statuses), key=_in_order)
 
     def wall(self, name: str) -> ReviewedWall:
         """As in `walls`, at a cost that hardly grows with the survey."""
@@ -59,19 +58,28 @@ class Reader:
         return next(wall for wall in reviewed if wall.name == name)
 
     def building(self) -> Building:
-        storeys: dict[str, dict[tuple[str, str], list[ReviewedWall]]] = defaultdict(lambda: defaultdict(list))
-        for each in self.walls():
-            if not each.removed:
-                storeys[each.storey][each.room, each.wall.room.scan if each.wall.room else ""].append(each)
-        if not storeys:
+        """Each room and each wall once, however many stations saw it."""
+        standing = [wall for wall in self.walls() if not wall.removed]
+        if not standing:
             raise WallscanError(f"{self._survey.path} has no walls")
+        rooms = map(self._room, views_by_room(standing, self._site.twins))
+        storeys = defaultdict(list)
+        for room in sorted(rooms, key=lambda room: _in_order(room.walls[0])):
+            storeys[room.walls[0].storey].append(room)
         return Building(
-            self._survey.path.stem,
-            [
-                Storey(storey, [ReviewedRoom(room, walls) for (room, _), walls in rooms.items()])
-                for storey, rooms in storeys.items()
-            ],
-            list(self._failures()),
+            self._survey.path.stem, [Storey(*storey) for storey in storeys.items()], list(self._failures())
+        )
+
+    def _room(self, walls: list[list[ReviewedWall]]) -> ReviewedRoom:
+        """A name that the surveyor gave at any of its stations goes before the usual one."""
+        views = [view for views in walls for view in views]
+        name = min(views, key=lambda view: view.room == self._usual_names(view.wall).room).room
+        storey = min(views, key=lambda view: view.storey == self._usual_names(view.wall).storey).storey
+        whole = sorted(map(joined, walls), key=_in_order)
+        first = whole[0].wall.room
+        return ReviewedRoom(
+            name,
+            [replace(each, room=name, storey=storey, borrowed=each.wall.room != first) for each in whole],
         )
 
     def _reviewed(self, names: Iterable[str], *, some: bool = False) -> Iterator[ReviewedWall]:
@@ -79,26 +87,30 @@ class Reader:
         decisions = Decisions(self._survey, [status.wall.name for status in statuses] if some else None)
         standing = []
         for wall in (status.wall for status in statuses):
-            if not decisions.walls.get(wall.name, WallVerdict("")).removed:
+            if wall.name not in decisions.removed:
                 verdicts = decisions.devices[wall.name].values()
                 standing.append((wall, list(entries_of(wall, self._survey.detections(wall.name), verdicts))))
         entries = across_stations(standing, decisions)
         return (self._one(status, entries.get(status.wall.name, []), decisions) for status in statuses)
 
     def _one(self, status: WallStatus, entries: list[Device], decisions: Decisions) -> ReviewedWall:
-        wall, subject = status.wall, naming_subject(status.wall)
-        usual = Naming(
-            subject, wall.room.name if wall.room else NO_ROOM, self._storeys.get(subject, FIRST_STOREY)
-        )
-        names, verdict = decisions.names.get(subject, usual), decisions.walls.get(wall.name, WallVerdict(""))
+        wall = status.wall
+        names = decisions.names.get(naming_subject(wall)) or self._usual_names(wall)
+        verdict = decisions.walls.get(wall.name, WallVerdict(""))
         # A sign-off vouches for what was there to see: not for later tiles, nor for a later model's finds.
         signed = verdict.signed == status.searched and not any(entry.undecided for entry in entries)
-        areas = self._areas(status)
+        areas = self._areas(status, decisions.removed)
         return ReviewedWall(status, names.room, names.storey, entries, areas, signed, verdict.removed)
 
-    def _areas(self, status: WallStatus) -> list[Area]:
+    def _usual_names(self, wall: Wall) -> Naming:
+        subject = naming_subject(wall)
+        room = wall.room.name if wall.room else NO_ROOM
+        return Naming(subject, room, self._storeys.get(subject, FIRST_STOREY))
+
+    def _areas(self, status: WallStatus, removed: set[str]) -> list[Area]:
         wall = status.wall
-        zones: list[tuple[str, float, float, float, float]] = [*wall.openings, *self._site.unseen(wall)]
+        zones: list[tuple[str, float, float, float, float]] = [*wall.openings]
+        zones += self._site.unseen(wall, without=removed)
         if not status.finished:
             zones += [("not searched", *gap) for gap in Album(self._survey).gaps_mm(wall)]
         high_mm = (wall.bottom_mm or 0) + wall.size_mm[1]
@@ -131,6 +143,10 @@ def _storeys(walls: Iterable[Wall]) -> dict[str, str]:
                 number, level_m = number + 1, floors[scan]
             names[scan] = f"Storey {number}"
     return names
+
+
+def _in_order(wall: ReviewedWall) -> list[list[str]]:
+    return [_natural(name) for name in (wall.storey, wall.room, wall.name)]
 
 
 def _natural(name: str) -> list[str]:

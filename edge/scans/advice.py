@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,8 @@ SAME_FACING = 0.9
 JOINT_M = 0.6
 """A wall that ends farther than this from every other goes on out of sight."""
 MIN_LOOSE_WALL_M = 1.0
+CUBE_M = 5.0
+"""Walls are filed in cubes of this side, so that finding neighbours costs no more in a large building."""
 
 
 class Coverage(NamedTuple):
@@ -45,32 +48,30 @@ class Site:
     """Finished walls, which make up for each other's gaps where their stations share a frame."""
 
     def __init__(self, walls: Iterable[Wall]) -> None:
-        self._frames: dict[str, list[Wall]] = defaultdict(list)
+        self._walls = [wall for wall in walls if wall.room]
+        self._ends_m = _ends_m(self._walls)
         self._rooms: dict[str, list[Wall]] = defaultdict(list)
-        for wall in walls:
-            if wall.room:
-                self._frames[wall.room.frame or wall.room.scan].append(wall)
-                self._rooms[wall.room.scan].append(wall)
-        self._ends_m = {frame: _ends_m(walls) for frame, walls in self._frames.items()}
-        self._unseen: dict[str, tuple[Zone, ...]] = {}
+        self._cubes: dict[object, list[int]] = defaultdict(list)
+        for number, (wall, ends_m) in enumerate(zip(self._walls, self._ends_m, strict=True)):
+            self._rooms[_placed(wall)[0].scan].append(wall)
+            for cube in _cubes_round(wall, ends_m):
+                self._cubes[cube].append(number)
 
     @property
     def rooms(self) -> dict[Room, list[Wall]]:
         return {_placed(walls[-1])[0]: walls for walls in self._rooms.values()}
 
-    def unseen(self, wall: Wall) -> tuple[Zone, ...]:
-        """`wall.unseen`, less what another station saw well."""
-        if wall.name not in self._unseen:
-            twins = list(self.twins(wall)) if wall.unseen else []
-            self._unseen[wall.name] = tuple(_seen_by_none(wall, twins)) if twins else wall.unseen
-        return self._unseen[wall.name]
+    def unseen(self, wall: Wall, without: Container[str] = ()) -> tuple[Zone, ...]:
+        """`wall.unseen`, less what another station saw well. The walls named in `without` do not count."""
+        twins = [twin for twin in self.twins(wall) if twin.name not in without] if wall.unseen else []
+        return tuple(_seen_by_none(wall, twins)) if twins else wall.unseen
 
     def twins(self, wall: Wall) -> Iterator[Wall]:
         """The same face of the same wall, from other stations."""
-        if not (wall.room and wall.room.frame in self._frames):
+        if not (wall.room and wall.room.frame and (near := self._near([wall]))):
             return
         room, place = _placed(wall)
-        ends_m = (self._ends_m[wall.room.frame] - room.pose.apply(place.corner_m)) @ room.pose.matrix
+        ends_m = (self._ends_m[near] - room.pose.apply(place.corner_m)) @ room.pose.matrix
         along_m, down_m, proud_m = ends_m @ place.right, ends_m @ place.down, ends_m @ place.normal
         width_m, height_m = (side / 1000 for side in wall.size_mm)
         aligned = np.diff(along_m)[:, 0] > SAME_FACING * np.linalg.norm(ends_m[:, 1] - ends_m[:, 0], axis=1)
@@ -78,7 +79,7 @@ class Site:
             (along_m[:, 0] < width_m) & (along_m[:, 1] > 0) & (np.abs(2 * down_m[:, 0] - height_m) < height_m)
         )
         for number in np.flatnonzero(aligned & overlapping & (np.abs(proud_m).min(axis=1) < SAME_WALL_M)):
-            if (other := self._frames[wall.room.frame][number]).name != wall.name:
+            if (other := self._walls[near[number]]).name != wall.name:
                 yield other
 
     def coverage(self, wall: Wall) -> Coverage:
@@ -98,12 +99,17 @@ class Site:
                     f"{share:.0%} {what}" for what, share in shares.items() if share >= 0.005
                 )
                 reasons.append(f"{wall.label} is {words}")
-        loose = loose_ends(_ends_m(walls), self._ends_m[room.frame or room.scan]) if walls else ()
+        loose = loose_ends(_ends_m(walls), self._ends_m[self._near(walls)]) if walls else ()
         reasons += [
             f"the room goes on past the {('left', 'right')[side]} end of {walls[n].label}"
             for n, side in loose
         ]
         return Advice(reasons, _directions(room, walls) if reasons else None)
+
+    def _near(self, walls: Sequence[Wall]) -> list[int]:
+        """The numbers of the walls that could meet or overlap any of these."""
+        cubes = {cube for pair in zip(walls, _ends_m(walls), strict=True) for cube in _cubes_round(*pair)}
+        return sorted({number for cube in cubes for number in self._cubes.get(cube, ())})
 
 
 def loose_ends(ends_m: NDArray[np.float64], all_ends_m: NDArray[np.float64]) -> Iterator[tuple[int, int]]:
@@ -137,6 +143,15 @@ def _ends_m(walls: Sequence[Wall]) -> NDArray[np.float64]:
             for wall, (room, place) in zip(walls, map(_placed, walls), strict=True)
         ]
     )
+
+
+def _cubes_round(wall: Wall, ends_m: NDArray[np.float64]) -> Iterator[tuple[object, ...]]:
+    room, reach_m = _placed(wall)[0], (JOINT_M, JOINT_M, wall.size_mm[1] / 2000)
+    spans = (
+        range(int((min(ends) - reach) // CUBE_M), int((max(ends) + reach) // CUBE_M) + 1)
+        for ends, reach in zip(ends_m.T.tolist(), reach_m, strict=True)
+    )
+    return product([room.frame or room.scan], *spans)
 
 
 def _seen_by_none(wall: Wall, twins: Sequence[Wall]) -> Iterator[Zone]:

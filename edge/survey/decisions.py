@@ -72,6 +72,7 @@ class Decisions:
                     self.walls[decision.wall] = decision
                 case Naming():
                     self.names[decision.subject] = decision
+        self.removed = {name for name, verdict in self.walls.items() if verdict.removed}
 
 
 def record_step(survey: Survey, wall: str, decisions: Sequence[Decision]) -> None:

@@ -50,7 +50,7 @@ def _wall(footing: Footing) -> Iterator[Shape]:
     yield Path(Layer.WALL, [_flat(footing.start_mm), _flat(footing.end_mm)])
     for opening in wall.openings:
         yield behind(Layer[opening.kind.upper()], opening.left_mm, opening.right_mm, OPENING_MM)
-    name = wall.wall.label + " (INCOMPLETE)" * bool(wall.missing_m2)
+    name = wall.label + " (INCOMPLETE)" * bool(wall.missing_m2)
     readable_deg = facing_deg % 180 - 90
     yield Text(
         name,
