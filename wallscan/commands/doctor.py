@@ -6,14 +6,17 @@ import socket
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from protocol.address import DEFAULT_ADDRESS, Address
 from protocol.errors import WallscanError, printable
 from wallscan import options
 from wallscan.messages import EXIT_FAILED
 
+if TYPE_CHECKING:
+    from edge.engine.detector import Detector
+
 MIN_FREE_GB = 2
-REACH_MM = 30
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,6 +38,7 @@ def run(args: argparse.Namespace) -> int:
         "disk": _disk_has_room,
         "model": _model_loads,
         "test wall": _wall_comes_out_right,
+        "test scan": _scan_comes_out_right,
     }
     failures = 0
     for name, check in checks.items():
@@ -78,25 +82,19 @@ def _model_loads(args: argparse.Namespace) -> str:
 
 
 def _wall_comes_out_right(args: argparse.Namespace) -> str:
-    """This also compiles the kernels, so the first real wall does not wait for that."""
-    import numpy as np
+    from wallscan.rehearsal import rehearse_wall
 
-    from compiler.rendering.room import Frame, render_wall
-    from edge.engine.search import search_texture
+    return rehearse_wall(_detector(args))
 
+
+def _scan_comes_out_right(args: argparse.Namespace) -> str:
+    from wallscan.rehearsal import rehearse_scan
+
+    return rehearse_scan(_detector(args))
+
+
+def _detector(args: argparse.Namespace) -> "Detector":
     try:
-        detector = options.detector_from(args)
+        return options.detector_from(args)
     except (WallscanError, OSError):
         raise WallscanError("needs the model") from None
-    frames = [Frame(500, 2200, ["socket"] * 2), Frame(1400, 1450, ["switch"])]
-    test = render_wall(0, 2000, 2500, frames)
-    found = search_texture(detector, test.wall, test.pixels).devices
-    right = 0
-    for mark in test.marks:
-        gaps_mm = np.hypot(found.x_px - mark.x_px, found.y_px - mark.y_px) * test.wall.mm_per_px
-        right += bool(((gaps_mm < REACH_MM) & (found.labels == mark.label)).any())
-    if not right == len(found) == len(test.marks):
-        raise WallscanError(
-            f"found {right} of its {len(test.marks)} devices, and {max(len(found) - right, 0)} false"
-        )
-    return f"found all {right} devices of a rendered wall, and nothing else"
