@@ -1,11 +1,17 @@
 """Writing files so that a failure never damages what was there."""
 
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from protocol.errors import WallscanError
+
+
+def file_name(name: str) -> str:
+    """`name` as one part of a path on any system. Different names stay different."""
+    return re.sub(r'[\x00-\x1f%<>:"/\\|?*]', lambda found: f"%{ord(found[0]):02X}", name)
 
 
 def require_writable(path: Path) -> None:

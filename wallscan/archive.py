@@ -31,7 +31,6 @@ from edge.survey.findings import Findings
 from edge.survey.store import NameTakenError, model_digest
 from edge.textures import Texture
 from protocol.errors import WallscanError
-from protocol.room import Failure
 from wallscan.messages import complain, say
 from wallscan.options import inputs_from
 from wallscan.progress import progress_bar
@@ -156,8 +155,7 @@ def _outcomes(job: Job, future: Pending) -> list[Outcome]:
 def _record(outcomes: list[Outcome], survey: Survey, model: Model) -> Iterator[WallscanError | str]:
     for outcome in outcomes:
         if isinstance(outcome, ScanError):
-            with survey.transaction():
-                survey.rooms.note(Failure(outcome.room, outcome.reason))
+            survey.record_failure(outcome.failure)
         if not isinstance(outcome, Findings):
             yield outcome
             continue

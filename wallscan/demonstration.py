@@ -15,15 +15,14 @@ from rich.console import Console
 from compiler.datasets.labelled import IGNORE, LabelledWall
 from compiler.native.loading import load_detector
 from compiler.rendering.room import render_room
+from edge.counting import counted, tally
 from edge.daemon.server import Daemon
 from edge.dashboard.board import Board
 from edge.dashboard.screen import draw
 from edge.dashboard.watch import Watch
-from edge.dashboard.words import tally
 from edge.engine.search import search_texture
 from protocol.address import Address
 from protocol.client import PATIENCE_S, Client
-from protocol.detections import Detection
 from protocol.errors import WallscanError
 from protocol.feed import Feed
 from protocol.upload import TileData, Upload, cut_tiles
@@ -65,8 +64,8 @@ def demonstrate(model: Path | None, console: Console | None) -> None:
         else:
             watch.print_lines()
     found = tally(found for state in watch.board.walls.values() for found in state.detections)
-    marks = (mark for labelled in room for mark in labelled.marks if mark.label != IGNORE)
-    print(f"Found {found}. The rendered room has {tally(Detection(m.label, 1, 0, 0) for m in marks)}.")
+    labels = (mark.label for labelled in room for mark in labelled.marks if mark.label != IGNORE)
+    print(f"Found {found}. The rendered room has {counted(labels)}.")
 
 
 def _send(address: str, room: list[LabelledWall], seconds_per_wall: float, hurry: threading.Event) -> None:

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 
 from compiler.datasets.reading import LabelledSet
-from edge.tables import Row, read_table
-from edge.textures.scales import ScaleTable, name_key
+from edge.textures.scales import ScaleTable
 from protocol.errors import WallscanError
 
 COLUMNS = ("part", "style")
@@ -14,18 +12,9 @@ COLUMNS = ("part", "style")
 
 def groups_of(walls: LabelledSet, column: str) -> Sequence[str]:
     """Each wall's value in the column, or an empty string."""
-
-    @cache
-    def rows_in(folder: Path) -> dict[str, Row]:
-        table = ScaleTable(folder).path
-        return {name_key(row.text("file")): row for row in read_table(table, ("file",))} if table else {}
-
-    def value(path: Path) -> str:
-        rows = rows_in(path.parent)
-        row = rows.get(name_key(path.name)) or rows.get(name_key(path.stem))
-        return row.text(column).lower() if row else ""
-
-    return [value(texture.path) for texture, _ in walls.entries]
+    table_in = cache(ScaleTable)
+    rows = (table_in(texture.path.parent).rows_of(texture.path) for texture, _ in walls.entries)
+    return [own[-1].text(column).lower() if own else "" for own in rows]
 
 
 def only_part(walls: LabelledSet, part: str) -> LabelledSet:

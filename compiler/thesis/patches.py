@@ -16,7 +16,8 @@ from compiler.native.loading import load_detector
 from compiler.rendering.plates import SOCKET, SWITCH
 from compiler.rendering.scenes import render_scene
 from compiler.thesis.recipe import PatchRecipe
-from edge.arrays import Indices, Mask, Points
+from compiler.training.places import clear_of_marks
+from edge.arrays import Indices
 from edge.progress import Progress
 from edge.vision.screen import Screen
 from edge.vision.thesis.picture import MM_PER_PX, PATCH_PX
@@ -126,10 +127,5 @@ def _photo_negatives(
             if screen:
                 seeds_mm = screen(photo.view, photo.area).points_mm
                 points_mm = np.vstack([points_mm, rng.permutation(seeds_mm)])
-            for point_mm in points_mm[_clear_of_marks(photo, points_mm)][:NEGATIVES_PER_VISIT]:
+            for point_mm in points_mm[clear_of_marks(photo, points_mm)][:NEGATIVES_PER_VISIT]:
                 yield photo.view.around(point_mm, PATCH_PX, MM_PER_PX)
-
-
-def _clear_of_marks(photo: LabelledWall, points_mm: Points) -> Mask:
-    gaps_mm = np.abs(points_mm[:, None] - photo.centres_mm) - photo.sizes_mm / 2
-    return (gaps_mm.max(axis=2) > OFF_CENTRE_MM).all(axis=1)

@@ -89,8 +89,9 @@ class Board:
             for room in message.rooms:
                 self._move(room)
             self._latencies_ms += message.latencies_ms
+            now = time.monotonic()
             for news in message.walls:
-                self._measure(news)
+                self._measure(news, now)
             return [self._update(news) for news in message.walls]
         known, self.walls, self.current = self.walls, {}, None
         self.newest.clear()
@@ -122,10 +123,9 @@ class Board:
                 other.patches = []
         return Change(news.status, news.detections, state.detections, closed=not news.status.arriving)
 
-    def _measure(self, news: WallNews) -> None:
+    def _measure(self, news: WallNews, now: float) -> None:
         known = None if news.afresh else self.walls.get(news.status.wall.name)
         if (share := news.status.searched - (known.status.searched if known else 0)) > 0:
-            now = time.monotonic()
             self._searched_m2.append((now, share * news.status.wall.area_m2))
             while self._searched_m2[0][0] < now - RATE_WINDOW_S:
                 self._searched_m2.popleft()

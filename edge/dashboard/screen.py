@@ -11,6 +11,7 @@ from rich.panel import Panel
 from rich.table import Column, Table
 from rich.text import Text
 
+from edge.counting import plural, tally
 from edge.dashboard import words
 from edge.dashboard.board import Board, WallState
 from edge.dashboard.picture import DOUBT_MARK, MARKS, WallPicture, mark_of
@@ -87,7 +88,7 @@ def _footer(board: Board) -> Table:
     figures = [f"{area_m2:.0f} m²"]
     figures += [] if rate is None else [f"{rate:.0f} m²/s" if rate >= 10 else f"{rate:.1f} m²/s"]
     figures += [] if latency_ms is None else [f"latency {latency_ms:.0f} ms"]
-    return _ends(Text(words.tally(board.detections), "bold"), Text(" · ".join(figures)))
+    return _ends(Text(tally(board.detections), "bold"), Text(" · ".join(figures)))
 
 
 def _picture(state: WallState | None) -> Panel:
@@ -147,7 +148,7 @@ def _room_rows(board: Board, rooms: list[RoomReport], rows: int) -> Iterator[tup
 def _progress(state: WallState, coverage: Coverage | None = None) -> Text:
     status = state.status
     if status.finished:
-        devices = words.plural(sum(not found.doubtful for found in state.detections), "device")
+        devices = plural(sum(not found.doubtful for found in state.detections), "device")
         if coverage and coverage.unseen:
             return _line(devices, "green").append(f" {words.share(coverage.unseen):>4} unseen", "yellow")
         return _line(f"{devices} ✓", "green")

@@ -1,12 +1,13 @@
 """Walls and devices in words. Every name is made harmless to a terminal here."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from edge.counting import plural, tally
 from edge.dashboard.board import Change
 from edge.dashboard.rooms import RoomReport, room_reports
 from edge.scans.advice import Site
+from edge.scans.merging import merged
 from protocol.detections import Detection
 from protocol.errors import printable
 from protocol.status import WallStatus
@@ -14,17 +15,6 @@ from protocol.wall import Wall
 
 if TYPE_CHECKING:
     from edge.survey import Survey
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}" + ("" if count == 1 else "es" if noun.endswith(("ch", "s", "x")) else "s")
-
-
-def tally(detections: Iterable[Detection]) -> str:
-    counts = Counter(None if detection.doubtful else detection.label for detection in detections)
-    doubts = counts.pop(None, 0)
-    devices = ", ".join(plural(counts[label], printable(label)) for label in sorted(filter(None, counts)))
-    return (devices or "no devices") + (f", {doubts} to check" if doubts else "")
 
 
 def along(wall: Wall, detection: Detection) -> str:
@@ -79,7 +69,8 @@ def change_lines(change: Change) -> Iterator[str]:
 def survey_summary(survey: "Survey") -> Iterator[str]:
     """The totals, then a line for each room, and for each wall with holes."""
     walls = survey.walls()
-    detections = (device.detection for device in survey.devices())
+    results = merged((status.wall, survey.detections(status.wall.name)) for status in walls)
+    detections = (detection for _, found in results for detection in found)
     yield f"{plural(sum(status.finished for status in walls), 'finished wall')}: {tally(detections)}"
     yield from map(room_line, room_reports(walls, survey.rooms.failures()))
     yield from (_incomplete(status) for status in walls if not status.finished)

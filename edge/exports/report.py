@@ -1,12 +1,12 @@
 """One HTML file that needs no other, runs no script and prints on A4."""
 
 import base64
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from html import escape
 from importlib.resources import files
 from pathlib import Path
 
+from edge.counting import counted
 from edge.exports.handover import Handover
 from edge.exports.sheets import svg
 from edge.exports.sheets.elevation import elevation, numbered
@@ -57,8 +57,7 @@ def _page(handover: Handover) -> Iterator[str]:
 
 
 def _overview(room: ReviewedRoom) -> list[str]:
-    counts = Counter(device.label for wall in room.walls for device in wall.devices)
-    devices = ", ".join(f"{count} × {label}" for label, count in sorted(counts.items())) or "none found"
+    devices = counted(device.label for wall in room.walls for device in wall.devices)
     doubts = sum(len(wall.candidates) for wall in room.walls)
     signed = f"{sum(wall.signed for wall in room.walls)} of {len(room.walls)}"
     return [*map(escape, (room.walls[0].storey, room.name, devices)), str(doubts), signed]

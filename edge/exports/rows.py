@@ -9,6 +9,7 @@ from edge.exports import table
 from edge.exports.handover import Handover
 from edge.exports.table import Cell
 from edge.review.building import Device, ReviewedWall
+from protocol.wall import Location
 
 JSON_VERSION = 1
 COLUMNS = (
@@ -57,7 +58,6 @@ def wall_row(wall: ReviewedWall) -> dict[str, Cell]:
 
 
 def device_row(wall: ReviewedWall, device: Device) -> dict[str, Cell]:
-    x_m, y_m, z_m = (round(m, 4) for m in device.position_m) if device.position_m else (None, None, None)
     return {
         "id": device.id,
         "label": device.label,
@@ -68,12 +68,9 @@ def device_row(wall: ReviewedWall, device: Device) -> dict[str, Cell]:
         "texture": device.texture.name,
         "x_px": round(device.at_px[0], 2),
         "y_px": round(device.at_px[1], 2),
-        "along_mm": round(device.along_mm),
-        "height_mm": None if device.height_mm is None else round(device.height_mm),
-        "x_m": x_m,
-        "y_m": y_m,
-        "z_m": z_m,
-    } | wall_row(wall)
+        **table.location_cells(Location(device.along_mm, device.height_mm, device.position_m)),
+        **wall_row(wall),
+    }
 
 
 def _rows(handover: Handover) -> Iterator[dict[str, Cell]]:

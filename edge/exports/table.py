@@ -11,7 +11,7 @@ from edge.scans.merging import merged
 from edge.tables import FORMULA
 from protocol.detections import Detections
 from protocol.errors import WallscanError
-from protocol.wall import Wall
+from protocol.wall import Location, Wall
 
 COLUMNS = ("wall", "label", "score", "x_px", "y_px", "along_mm", "height_mm")
 PLACE_COLUMNS = ("x_m", "y_m", "z_m", "room")
@@ -57,24 +57,18 @@ def save_table(path: Path, text: str) -> None:
         draft.write_text(text, "ascii" if text.isascii() else "utf-8-sig", errors="replace", newline="")
 
 
+def location_cells(location: Location) -> dict[str, Cell]:
+    along_mm, height_mm, position_m = location
+    x_m, y_m, z_m = (round(m, 4) + 0.0 for m in position_m) if position_m else (None,) * 3  # never -0.0
+    height = None if height_mm is None else round(height_mm)
+    return {"along_mm": round(along_mm), "height_mm": height, "x_m": x_m, "y_m": y_m, "z_m": z_m}
+
+
 def _rows(wall: Wall, detections: Detections) -> Iterator[dict[str, Cell]]:
-    for label, score, x_px, y_px, doubtful in detections:
-        along_mm, height_mm, position_m = wall.locate(x_px, y_px)
-        cells = (
-            wall.name,
-            label,
-            score,
-            x_px,
-            y_px,
-            round(along_mm),
-            None if height_mm is None else round(height_mm),
-        )
-        row: dict[str, Cell] = dict(zip(COLUMNS, cells, strict=True), doubtful=int(doubtful))
-        if wall.room and position_m:
-            row |= dict(
-                zip(PLACE_COLUMNS, (*(round(m, 4) + 0.0 for m in position_m), wall.room.name), strict=True)
-            )
-        yield row
+    names = {"wall": wall.name, "room": wall.room.name if wall.room else None}
+    for found in detections:
+        place = location_cells(wall.locate(found.x_px, found.y_px))
+        yield found._asdict() | names | place | {"doubtful": int(found.doubtful)}
 
 
 def _inert(cell: Cell) -> Cell:

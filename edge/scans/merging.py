@@ -33,10 +33,6 @@ def same_devices(results: Iterable[tuple[Wall, Detections]]) -> list[list[Sighti
     return [[sightings[member] for member in group] for number, group in groups.items() if group[0] == number]
 
 
-def best_of(sightings: Iterable[Sighting]) -> Sighting:
-    return max(sightings, key=lambda sighting: sighting.detection.score)
-
-
 def merged(results: Iterable[tuple[Wall, Detections]]) -> list[tuple[Wall, Detections]]:
     """The same walls, with each device only on the one that shows it best.
 
@@ -48,7 +44,8 @@ def merged(results: Iterable[tuple[Wall, Detections]]) -> list[tuple[Wall, Detec
         if key not in distinct or (wall.room and wall.room.frame):
             distinct[key] = wall, detections
     results, kept = list(distinct.values()), defaultdict(set)
-    for wall, detection in map(best_of, same_devices(results)):
+    for sightings in same_devices(results):
+        wall, detection = max(sightings, key=lambda sighting: sighting.detection.score)
         kept[id(wall)].add(detection)
     return [(wall, Detections.of(row for row in found if row in kept[id(wall)])) for wall, found in results]
 

@@ -47,7 +47,7 @@ def _send_room(
 ) -> Iterator[Outcome | ScanError]:
     if isinstance(scanned, ScanError):
         yield scanned
-        client.report(Failure(scanned.room, scanned.reason))
+        client.report(scanned.failure)
     else:
         yield from client.send_all(wall_upload(wall, tile_px, replace=replace) for wall in scanned.walls)
 
@@ -71,8 +71,9 @@ def follow(
         for room in {news.path.stem, *failed.pop(news.path, ())}:
             client.report(Failure(room, ""))
         if news.what == "stalled":
-            client.report(Failure(news.path.stem, STALLED))
-            yield [ScanError(news.path, news.path.stem, STALLED)]
+            stalled = ScanError(news.path, news.path.stem, STALLED)
+            client.report(stalled.failure)
+            yield [stalled]
         elif news.what == "ready":
             outcomes = list(send(news.path))
             failed[news.path] = [outcome.room for outcome in outcomes if isinstance(outcome, ScanError)]

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from edge.scans.merging import Sighting
 from protocol.detections import Detection
 from protocol.room import Failure, Place, Room, Zone
 from protocol.status import WallStatus
-from protocol.wall import Location, Wall
+from protocol.wall import Wall
 
 
 class WallDetails(msgspec.Struct, omit_defaults=True):
@@ -45,21 +44,6 @@ class Adoption(NamedTuple):
     """The survey has it finished already, and at least as sharp."""
     changed: list[Room]
     cleared: list[Failure]
-
-
-class Device(NamedTuple):
-    """One device, however many stations saw it."""
-
-    id: str
-    """That of its first sighting. Neither registration nor a further station changes it."""
-    wall: Wall
-    detection: Detection
-    """Its best sighting, which is on `wall`."""
-    sightings: list[Sighting]
-
-    @property
-    def location(self) -> Location:
-        return self.wall.locate(self.detection.x_px, self.detection.y_px)
 
 
 def sighting_id(wall: Wall, detection: Detection) -> str:

@@ -14,12 +14,11 @@ from filelock import FileLock, Timeout
 
 from edge.files import replacing, require_writable
 from edge.model.file import Model
-from edge.scans.merging import best_of, same_devices
 from edge.survey.database import OWNER_ONLY, StorageError, connect, prepare, storage_errors
 from edge.survey.findings import Findings
 from edge.survey.photos import PhotoTile
 from edge.survey.pictures import compose
-from edge.survey.records import Adoption, Device, StoredWall, WallDetails, sighting_id
+from edge.survey.records import Adoption, StoredWall, WallDetails, sighting_id
 from edge.survey.rooms import Rooms, decode_room
 from protocol.detections import Detection, Detections
 from protocol.errors import WallscanError
@@ -84,11 +83,6 @@ class Survey:
         rows = self._rows_of(name, "label, score, x_px, y_px, doubtful", "devices")
         return Detections.merge([Detections.of(map(Detection._make, rows))])
 
-    def devices(self) -> list[Device]:
-        """Of every wall, with the doubtful ones, and merged across registered stations."""
-        groups = same_devices((status.wall, self.detections(status.wall.name)) for status in self.walls())
-        return [Device(sighting_id(*sightings[0]), *best_of(sightings), sightings) for sightings in groups]
-
     def patches(self, name: str) -> list[Patch]:
         return [Patch(*row) for row in self._rows_of(name, "x, y, jpeg", "patches")]
 
@@ -119,6 +113,10 @@ class Survey:
             self.add_patches(key, [patch])
             self.add_photo(key, photo)
             self.finish_wall(key, pixel_hash)
+
+    def record_failure(self, failure: Failure) -> None:
+        with self.transaction():
+            self.rooms.note(failure)
 
     def copy_to(self, path: Path) -> None:
         """A whole copy of one moment, even while a daemon writes."""

@@ -33,9 +33,12 @@ class ScaleTable:
     def path_in(folder: Path) -> Path | None:
         return next(folder.glob("[Ww][Aa][Ll][Ll][Ss].[Cc][Ss][Vv]"), None)
 
-    def scale_of(self, texture: Path) -> Scale:
+    def rows_of(self, texture: Path) -> list[Row]:
         rows = self._rows.get(name_key(texture.name)) or self._rows.get(name_key(texture.stem), [])
-        rows = [row for row in rows if row.text("file") == texture.name] or rows
+        return [row for row in rows if row.text("file") == texture.name] or rows
+
+    def scale_of(self, texture: Path) -> Scale:
+        rows = self.rows_of(texture)
         scales = {_scale(row) for row in rows}
         if len(scales) > 1:
             raise rows[-1].error(f"{texture.name} has other measurements in row {rows[0].line}")

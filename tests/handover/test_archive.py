@@ -27,6 +27,7 @@ def cluster():
     }
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
         yield client
+        cluster.wait_for_workers(2)  # closing fails while a killed one is still being replaced
 
 
 def contents(path):

@@ -142,8 +142,7 @@ def test_names_stay_text(survey, export):
 
 def test_an_incomplete_wall_says_so_in_every_format(survey, export):
     add_incomplete_wall(survey)
-    with survey.transaction():
-        survey.rooms.note(Failure("Cellar", "the scan has no colour"))
+    survey.record_failure(Failure("Cellar", "the scan has no colour"))
     assert Reader(survey).wall("Hall").unseen == [("not searched", 1000, 0, 3000, 2500)]
     model, symbols = ifcopenshell.open(export(".ifc")), json.loads(export(".wiregen.json").read_bytes())
     for rows in (

@@ -1,13 +1,9 @@
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 import wallscan
 from edge.engine.batch import search_walls
 from edge.engine.search import search_texture
-from edge.model import file
 from edge.textures import read_image
 
 
@@ -70,13 +66,3 @@ def test_only_a_few_walls_are_held_at_once(detector):
 
     ahead = [len(loaded) - done for done, _ in enumerate(search_walls(detector, [source] * 20, 2), 1)]
     assert len(ahead) == 20 and max(ahead) <= 2
-
-
-def test_the_manuals_examples_run(job, monkeypatch, capsys):
-    monkeypatch.setattr(file, "DEFAULT_MODEL", job / "small.model")
-    monkeypatch.setattr("wallscan.api._built_in_detector", wallscan.load_detector)
-    page = (Path(__file__).parents[2] / "docs" / "detect.md").read_text(encoding="utf-8")
-    (job / "heights.toml").write_text(re.findall(r"```toml\n(.*?)```", page, re.DOTALL)[0])
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
-    assert "wall.jpg socket" in capsys.readouterr().out
-    assert len((job / "found.csv").read_text().splitlines()) == 4

@@ -20,7 +20,7 @@ def labels(rows):
 def test_detect_prints_or_writes_the_same_table(command, job):
     code, rows, said = command(f"{DETECT} walls")
     assert (code, labels(rows)) == (0, ["socket", "socket", "switch"])
-    assert said == ["1 wall, 1.9 m²: 2 × socket, 1 × switch"]
+    assert said == ["1 wall, 1.9 m²: 2 sockets, 1 switch"]
     assert command(f"{DETECT} walls --out found.csv --workers 1")[:2] == (0, [])
     assert (job / "found.csv").read_text().splitlines() == rows
 
@@ -102,7 +102,7 @@ def test_a_library_built_ahead_serves_without_the_cache(command, job, monkeypatc
 
 def test_doctor_passes_a_ready_machine_and_leaves_nothing(command, job):
     code, lines, _ = command("doctor --model small.model --listen 127.0.0.1:0")
-    assert (code, [line.split()[0] for line in lines]) == (0, ["ok"] * 4)
+    assert (code, [line.split()[0] for line in lines]) == (0, ["ok"] * 5)
     assert sorted(path.name for path in job.iterdir()) == ["small.model", "walls"]
 
 
@@ -110,12 +110,12 @@ def test_doctor_reports_every_fault(command, monkeypatch):
     monkeypatch.setattr(doctor, "MIN_FREE_GB", 10**9)
     with socket.create_server(("127.0.0.1", 0)) as busy:
         code, lines, _ = command(f"doctor --model walls/wall.jpg --listen 127.0.0.1:{busy.getsockname()[1]}")
-    assert (code, [line.split()[0] for line in lines]) == (1, ["FAILED"] * 4)
+    assert (code, [line.split()[0] for line in lines]) == (1, ["FAILED"] * 5)
 
 
 def test_doctor_fails_a_model_that_misses_the_test_wall(command):
     code, lines, _ = command("doctor --model small.model --listen 127.0.0.1:0 --threshold 1")
-    assert code == 1 and "found 0 of its 3" in lines[-1]
+    assert code == 1 and "found 0 of its 3 " in lines[-2]
 
 
 def test_help_imports_nothing_heavy():

@@ -20,6 +20,7 @@ from edge.dashboard.board import Board
 from edge.dashboard.screen import draw
 from edge.inputs import Inputs
 from edge.progress import silent
+from edge.review.reading import Reader
 from edge.scans.merging import merged
 from edge.scans.sending import follow, send_scans
 from edge.scans.watching import QUIET_S, STALLED_S, FolderWatcher
@@ -146,9 +147,9 @@ def job(closet, closet_file, tmp_path_factory):
 
 def devices_in(path):
     with Survey(path) as survey:
-        return {device.id: device.location.position_m for device in survey.devices()}, [
-            room.name for room in survey.rooms.all()
-        ]
+        building = Reader(survey).building()
+    places_m = {device.id: device.position_m for wall in building.walls for device in wall.devices}
+    return places_m, [(room.name, len(room.walls)) for room in building.rooms]
 
 
 @pytest.mark.parametrize("way", ["send", "detect"])
@@ -164,9 +165,9 @@ def test_the_evenings_registered_export_moves_devices_and_does_not_double_them(
         return devices_in(Path("job.sqlite"))
 
     on_site, rooms = add(*job[:2])
-    assert (len(on_site), rooms) == (6, ["closet", "second"])
+    assert (len(on_site), rooms) == (6, [("closet", 4), ("second", 4)])
     registered, rooms = add(job[2])
-    assert (registered.keys() < on_site.keys(), rooms) == (True, ["closet", "second"])
+    assert (registered.keys() < on_site.keys(), rooms) == (True, [("closet", 4)])
     true_m = sorted((device.position + GRID_M).tolist() for device in closet.scene.devices)
     assert np.allclose(sorted(registered.values()), true_m, atol=0.015, rtol=0)
     assert add(job[1])[0] == registered
@@ -176,7 +177,7 @@ def test_another_scan_of_the_same_name_is_another_room(command, job):
     shutil.copy(job[1], "closet.e57")
     for scan in (job[0], "closet.e57"):
         command("detect", scan, "--survey", "job.sqlite")
-    assert devices_in(Path("job.sqlite"))[1] == ["closet", "closet (2)"]
+    assert devices_in(Path("job.sqlite"))[1] == [("closet", 4), ("closet (2)", 4)]
 
 
 class Clock:
@@ -235,7 +236,7 @@ def test_a_late_panorama_turns_a_failed_room_into_a_searched_one_and_a_sharper_o
                 return [(room.name, room.verdict) for room in board.rooms] == [("[b]x", verdict)]
 
             assert len(list(follow(watcher, client, send, threading.Event(), once=True))) == 1
-            until(arrived, 20)
+            until(arrived)
             return screen(board, feed)
 
         assert "failed  [b]x: the scan has no colour" in rooms_become("failed")

@@ -93,7 +93,8 @@ def test_a_survey_of_format_1_is_read_and_carried_on(tmp_path):
             (SCANNED, True),
         ]
         assert bench.survey.rooms.failures() == [("Hall", "the scan has no colour")]
-        assert bench.survey.devices()[-1].location.position_m == pytest.approx((499_999.7, 6_000_001, 0.8))
+        (found,) = bench.survey.detections(SCANNED.name)
+        assert SCANNED.locate(found.x_px, found.y_px).position_m == pytest.approx((499_999.7, 6_000_001, 0.8))
         assert bench.survey.find("holed").status.shortfall == "0.30 m² missing"
         assert bench.survey.find("finished").fingerprint == fingerprint(pixels)
         assert sorted(bench.survey.detections("finished").x_px) == [25.5, 125.5, 225.5]

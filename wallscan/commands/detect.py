@@ -1,12 +1,11 @@
 """Find the devices in scans or on wall textures, without a daemon."""
 
 import argparse
-import re
-from collections import Counter
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from edge.files import file_name
 from protocol.errors import WallscanError
 from wallscan import options
 from wallscan.messages import EXIT_FAILED, complain, print_table, say
@@ -32,7 +31,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from edge.exports.table import require_table_path
     from edge.scans.errors import ScanError
-    from protocol.room import Failure
 
     if args.out:
         require_table_path(args.out)
@@ -60,8 +58,7 @@ def run(args: argparse.Namespace) -> int:
                 _write_pictures(outcome, detector, args.draw, args.maps)
             except (WallscanError, OSError) as error:
                 if args.survey and isinstance(error, ScanError):
-                    with survey.transaction():
-                        survey.rooms.note(Failure(error.room, error.reason))
+                    survey.record_failure(error.failure)
                 if str(error) not in problems:
                     problems.add(str(error))
                     complain(error)
@@ -84,6 +81,7 @@ def _on_cluster(args: argparse.Namespace) -> int:
 
 def report(results: "Results", args: argparse.Namespace) -> None:
     """Write or print the table, as `options.add_table_options` asked, then sum it up."""
+    from edge.counting import plural, tally
     from edge.exports.table import detections_table, save_table
     from edge.scans.merging import merged
 
@@ -93,21 +91,13 @@ def report(results: "Results", args: argparse.Namespace) -> None:
         save_table(args.out, table)
     else:
         print_table(table)
-    say(summary(results))
+    area = f"{plural(len(results), 'wall')}, {sum(wall.area_m2 for wall, _ in results):.1f} m²"
+    say(f"{area}: {tally(detection for _, found in results for detection in found)}")
     if scanned := [wall for wall, _ in results if wall.room]:
         from edge.dashboard.words import advice_lines
 
         for line in advice_lines(scanned):
             say(line)
-
-
-def summary(results: "Results") -> str:
-    walls, found = zip(*results, strict=True)
-    counts = Counter(row.label for detections in found for row in detections.devices)
-    doubts = sum(int(detections.doubtful.sum()) for detections in found)
-    devices = ", ".join(f"{count} × {label}" for label, count in sorted(counts.items())) or "no devices"
-    area = f"{len(walls)} wall{'s' * (len(walls) != 1)}, {sum(wall.area_m2 for wall in walls):.1f} m²"
-    return f"{area}: {devices}" + (f"; {doubts} to check" if doubts else "")
 
 
 def _require_apart(folders: list[Path | None], texture_folders: set[Path]) -> None:
@@ -136,8 +126,3 @@ def _write_pictures(searched: "Searched", detector: "Detector", draw: Path | Non
     for path, picture in pictures.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         write_image(path, picture)
-
-
-def file_name(name: str) -> str:
-    """`name` as one part of a path on any system. Different names stay different."""
-    return re.sub(r'[\x00-\x1f%<>:"/\\|?*]', lambda found: f"%{ord(found[0]):02X}", name)

@@ -71,7 +71,7 @@ def _detect(folder: Path, model_file: Path | None, ini: "Ini | None", workers: i
     detector = detector_for(with_overrides(model, lowest))
     writer, counts = ResultWriter(folder, settings, detector), []
     outcomes = search_walls(detector, (Texture(path, path.name, mm_per_px=1).load for path in paths), workers)
-    with progress_bar() as progress, closing(outcomes):
+    with progress_bar(quiet_in_logs=True) as progress, closing(outcomes):
         for done, (path, outcome) in enumerate(zip(paths, outcomes, strict=True), 1):
             try:
                 if isinstance(outcome, WallscanError):

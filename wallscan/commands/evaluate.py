@@ -1,6 +1,7 @@
 """Measure a model's accuracy on labelled walls."""
 
 import argparse
+import importlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -44,6 +45,7 @@ def run(args: argparse.Namespace) -> int:
     walls = read_labelled(args.labelled, args.mm_per_px, model.manifest.classes)
     walls = only_part(walls, args.part) if args.part else walls
     if args.out:
+        importlib.import_module("matplotlib")  # if it is missing, say so before the search
         args.out.mkdir(parents=True, exist_ok=True)
     detector, threshold = detector_for(down_to_lowest_score(model), args.library), model.manifest.threshold
     with progress_bar() as progress:

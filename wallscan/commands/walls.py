@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from edge.files import file_name
 from protocol.errors import WallscanError
 from wallscan import options
-from wallscan.commands.detect import file_name
 from wallscan.messages import EXIT_FAILED, complain, say
 from wallscan.progress import progress_bar
 
