@@ -4,14 +4,15 @@ from edge.review.building import Device, ReviewedWall
 
 
 def wall_summary(wall: ReviewedWall) -> dict[str, object]:
+    """It counts all that the page shows of the wall, also what exports count on another view of it."""
     return {
         "name": wall.name,
         "room": wall.room,
         "storey": wall.storey,
         "signed": wall.signed,
         "removed": wall.removed,
-        "doubts": len(wall.candidates),
-        "devices": len(wall.devices),
+        "doubts": sum(entry.state == "check this" for entry in wall.entries),
+        "devices": sum(entry.counts for entry in wall.entries),
     }
 
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from compiler.datasets.reading import read_labelled
 from edge.engine.loading import with_overrides
 from edge.review.reading import Reader
+from edge.review.views import wall_summary
 from edge.survey import Survey
 from edge.survey.album import Album
 from edge.survey.decisions import undo_step
@@ -71,6 +72,7 @@ def test_decisions_hold_for_a_second_registered_scan(tmp_path):
         second = take(survey, "Again wall 1", "change", id=switch, label="dimmer")
         assert [entry.state for entry in second.entries] == ["added", "relabelled", "rejected"]
         assert "devices counted on another station's view of it: 1" in second.remarks
+        assert wall_summary(second)["devices"] == 2
         devices = [device for wall in Reader(survey).building().walls for device in wall.devices]
         assert sorted(device.label for device in devices) == ["dimmer", *["socket"] * 4]
         assert switch in {device.id for device in devices}
