@@ -9,8 +9,8 @@ from time import perf_counter
 import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
-from turntable import Sequence, changes, silhouette
 
+from benchmarks.turntable import Sequence, changes, silhouette
 from edge.pose.angles import shortest_turn
 from edge.pose.recogniser import Recogniser
 from edge.pose.sift import enlargement_for

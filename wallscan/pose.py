@@ -1,7 +1,7 @@
 """Recognises a known object, and the angle that it is seen from.
 
-pose.train("meter-frames").save("models/meter.pose")
-found = pose.estimate(pose.Recogniser.load("models"), "photo.jpg")
+pose.train("meter-frames").save("meter.pose")
+found = pose.estimate(pose.Recogniser.load("meter.pose"), "photo.jpg")
 print(found.name, found.azimuth_deg, found.reason)
 """
 
