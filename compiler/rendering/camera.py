@@ -11,7 +11,7 @@ from protocol.wall import Pixels
 def photograph(scene: Floats, dice: Dice, mm_per_px: float) -> Pixels:
     """`scene` is BGR from 0 to 1, or above where it is blown out. The size is kept."""
     height, width = scene.shape[:2]
-    sensor_mm = max(dice.spread(1.4, 5.2), mm_per_px)
+    sensor_mm = max(dice.spread(1.4, 5.8), mm_per_px)
     # A wall seen at a slant is sampled more coarsely one way.
     stretch = 1 + abs(dice.about(0, 0.25))
     steps_mm = (sensor_mm * stretch, sensor_mm)[:: dice.pick(1, 1, -1)]
@@ -26,7 +26,9 @@ def photograph(scene: Floats, dice: Dice, mm_per_px: float) -> Pixels:
             image, 1 + amount, cv2.GaussianBlur(image, (0, 0), dice.between(0.8, 2)), -amount, 0
         )
     exposure = dice.spread(0.75, 1.2) * (dice.between(0.4, 0.8) if dice.chance(0.08) else 1)
-    pixels = recompress(to_pixels(np.asarray(image) * np.float32(exposure)), dice.whole(55, 97))
+    warmth = dice.between(-0.15, 0.45) if dice.chance(0.2) else 0  # lamplight, badly balanced
+    image = cv2.transform(image, np.diag([1 - warmth, 1 - warmth * dice.between(0.1, 0.4), 1]) * exposure)
+    pixels = recompress(to_pixels(np.asarray(image)), dice.whole(55, 97))
     return np.asarray(
         cv2.resize(pixels, (width, height), interpolation=dice.pick(cv2.INTER_LINEAR, cv2.INTER_CUBIC))
     )

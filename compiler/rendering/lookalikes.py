@@ -17,7 +17,7 @@ def random_lookalike(dice: Dice) -> Fixture:
     relief = Relief(280, 280)
     kinds = {_handle: 4.5, _knob: 2, _lock: 1.5, _vent: 1.5, _picture: 2, _sign: 2, _pull: 1, _hinge: 1}
     kinds |= {_cover: 1.5, _holes: 1.5, _loose_cable: 1, _panes: 1.5, _flush_plate: 0.7, _spotlight: 1}
-    kinds |= {_controls: 2.5, _mixer: 1, _lettering: 2, _dials: 1.5}
+    kinds |= {_controls: 2.5, _mixer: 1, _lettering: 2, _dials: 1.5, _frames: 1, _drain: 0.6}
     dice.weighted(kinds)(relief, dice)
     return Fixture(relief, [Gang(LOOKALIKE, 0, 0, 60, 60)])
 
@@ -164,6 +164,30 @@ def _picture(pen: Relief, dice: Dice) -> None:
     for _ in range(dice.whole(3, 9)):
         at = pen.at(dice.about(0, width_mm / 6), dice.about(0, height_mm / 6), dice.between(0, 180))
         at.put((dice.between(5, width_mm / 2), dice.between(3, height_mm / 2), 9), 9, anything(dice))
+
+
+def _frames(pen: Relief, dice: Dice) -> None:
+    """Small pictures in thin dark frames, with wide mounts."""
+    width_mm, rim_mm = dice.between(50, 110), dice.between(6, 14)
+    height_mm, rim, mount = (
+        width_mm * dice.spread(0.7, 1.3),
+        dice.pick(black, black, painted)(dice),
+        white(dice),
+    )
+    for place in dice.pick((0,), (0, 1), (-1, 0, 1)):
+        at = pen.at(0, place * (height_mm + dice.between(15, 30)))
+        at.put((width_mm, height_mm, 0), 9, rim)
+        at.put((width_mm - rim_mm, height_mm - rim_mm, 0), 5, mount)
+        at.put((width_mm * 0.45, height_mm * 0.45, 0), 5, mount.times(dice.between(0.5, 1.1)))
+        at.at(0, 0, dice.between(0, 180)).put((width_mm * 0.3, height_mm * 0.15, 9), 5, painted(dice))
+
+
+def _drain(pen: Relief, dice: Dice) -> None:
+    """A basin's overflow or waste."""
+    diameter_mm, count, hole = dice.between(28, 70), dice.whole(4, 8), hollow(dice)
+    pen.put(disc(diameter_mm), 3, metal(dice), bevel_mm=4)
+    for place in range(count):
+        pen.at(0, 0, 360 * place / count).at(diameter_mm / 4, 0).put(disc(diameter_mm / count), 0, hole)
 
 
 def _sign(pen: Relief, dice: Dice) -> None:

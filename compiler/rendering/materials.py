@@ -41,6 +41,14 @@ def painted(dice: Dice) -> Material:
     )
 
 
+def signal(dice: Dice) -> Material:
+    """The colours that mark a computer, emergency or always-live circuit. Mostly red."""
+    strong, weak = dice.between(0.3, 0.8), dice.spread(0.015, 0.12)
+    red, orange = (weak, weak, strong), (weak, strong * 0.3, strong)
+    green, blue = (weak, strong * 0.6, weak), (strong * 0.7, strong * 0.3, weak)
+    return Material(*dice.pick(red, red, red, red, orange, green, blue), dice.between(0, 0.4))
+
+
 def hollow(dice: Dice) -> Material:
     """The inside of a pin hole."""
     return neutral(dice.spread(0.01, 0.3))

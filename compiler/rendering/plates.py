@@ -6,7 +6,7 @@ from typing import NamedTuple
 from compiler.rendering import sockets
 from compiler.rendering.dice import Dice
 from compiler.rendering.inserts import Face, Insert
-from compiler.rendering.materials import Material, black, housing, metal, white
+from compiler.rendering.materials import Material, black, housing, metal, signal, white
 from compiler.rendering.relief import Outline, Relief
 
 SOCKET, SWITCH, FITTING = "socket", "switch", "fitting"
@@ -52,6 +52,8 @@ def draw_plate(
     vertical: bool = False,
     trunking: bool = False,
     plug_chance: float = 0,
+    box_chance: float = 0.09,
+    signal_chance: float = 0.01,
     finish: Callable[[Dice], Material] = housing,
 ) -> Fixture:
     plugged = [label == SOCKET and dice.chance(plug_chance) for label in labels]
@@ -64,12 +66,12 @@ def draw_plate(
 
     material = finish(dice)
     floor_mm = _trunking(row, length_mm, height_mm, material, dice) if trunking else 0
-    surface_box = not trunking and dice.chance(0.09)
+    surface_box = not trunking and dice.chance(box_chance)
     if surface_box and dice.chance(0.4):
         conduit = relief.at(0, dice.pick(-200, -200, 200))
         conduit.put((dice.between(14, 24), 400, 0), 16, material.times(dice.between(0.6, 1)), bevel_mm=7)
-    level_mm = floor_mm + (dice.between(18, 36) if surface_box else dice.between(1 if trunking else 4, 11))
-    bevel_mm = dice.between(1, 3.5) if dice.chance(0.65) or width_mm < 70 else dice.between(4, 13)
+    level_mm = floor_mm + (dice.between(18, 44) if surface_box else dice.between(1 if trunking else 4, 11))
+    bevel_mm = dice.between(1, 3.5) if dice.chance(0.55) or width_mm < 70 else dice.between(4, 15)
     if finish is housing and dice.chance(0.3 if surface_box else 0.09):
         inner = dice.pick(white, white, black, metal)(dice)
     else:
@@ -91,11 +93,16 @@ def draw_plate(
     turn_deg = -90 * (vertical and layout.face[0] == layout.face[1])
     stepped = layout.face[0] + 12 < min(layout.pitch_mm, height_mm) and dice.chance(0.2)
     inserts = {label: dice.weighted(faces) for label, faces in layout.faces.items()}
+    colour = signal(dice) if dice.chance(signal_chance) else None
     for label, along_mm in zip(labels, places_mm, strict=True):
         pen = row.at(along_mm, 0, turn_deg)
         if stepped:
             pen.put((layout.face[0] + 10, layout.face[1] + 10, layout.face[2] + 2), level_mm + 1.5, material)
-        inserts[label](pen, face, dice)
+        if colour and dice.chance(0.6):
+            pen.put(layout.face, level_mm + 0.5, colour)
+            inserts[label](pen, face._replace(material=colour, seam=colour.times(0.4)), dice)
+        else:
+            inserts[label](pen, face, dice)
     size_mm = (min(width_mm, layout.pitch_mm) if len(labels) > 1 else width_mm), height_mm
     gangs = []
     for label, along_mm, has_plug in zip(labels, places_mm, plugged, strict=True):
@@ -105,6 +112,9 @@ def draw_plate(
         gangs.append(
             Gang(label, 0, along_mm, *size_mm[::-1]) if vertical else Gang(label, along_mm, 0, *size_mm)
         )
+    if dice.chance(0.25 if any(plugged) else 0.03):  # a stray cable across it
+        start = relief.at(dice.about(0, 45), dice.about(-50, 30))
+        sockets.cable(start, level_mm + 18, dice.pick(black, white)(dice), dice)
     return Fixture(relief, gangs)
 
 

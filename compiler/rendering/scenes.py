@@ -66,6 +66,8 @@ def render_scene(
         marks = _ignoring_overlaps(marks, neighbours)
     if backdrops and dice.chance(0.3):
         marks = _put_in_front(surface, _plain_crop(backdrops, dice, side_px, tries=1), marks, dice, mm_per_px)
+    if dice.chance(0.15):
+        _shade(surface, dice, mm_per_px)
 
     pixels = photograph(surface, dice, mm_per_px)
     if dice.chance(0.15):  # the texture ends just past the fixture
@@ -112,10 +114,22 @@ def _plain_crop(backdrops: Sequence[LabelledWall], dice: Dice, side_px: int, tri
     return np.multiply(plainest, 1 / 255, dtype=np.float32)
 
 
+def _shade(surface: Floats, dice: Dice, mm_per_px: float) -> None:
+    """The shadow of something in the room, or a rail or chair leg in front, near the middle."""
+    angle, rail = dice.pick(0, math.pi / 2, dice.between(0, math.pi)), dice.chance(0.3)
+    along_mm = (np.arange(len(surface), dtype=np.float32) - len(surface) / 2) * mm_per_px
+    away_mm = along_mm * math.cos(angle) + along_mm[:, None] * math.sin(angle) + dice.about(0, 45)
+    if rail:
+        cover = np.clip(dice.between(3, 9) - np.abs(away_mm), 0, 1) * dice.between(0.4, 0.9)
+    else:
+        cover = (1 + np.tanh(away_mm * dice.pick(-1, 1) / dice.spread(4, 60))) * dice.between(0.05, 0.25)
+    surface *= 1 - cover[..., None]
+
+
 def _distortion(dice: Dice) -> Floats:
     """What a rough scale, a wall out of plane and a plate out of true do to a fixture."""
     scale, aspect = (
-        dice.spread(0.78, 1.2),
+        dice.spread(0.74, 1.2),
         math.exp(dice.about(0, 0.07) - 0.4 * dice.chance(0.05) * dice.between(0, 1)),
     )
     turn, shear = dice.about(0, 0.015), dice.about(0, 0.06 if dice.chance(0.15) else 0.01)

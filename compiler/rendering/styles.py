@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from compiler.rendering import fittings, sockets, switches
 from compiler.rendering.dice import Dice
 from compiler.rendering.inserts import Face, Insert
-from compiler.rendering.materials import housing, white
+from compiler.rendering.materials import housing, neutral, white
 from compiler.rendering.plates import FITTING, SOCKET, SWITCH, Fixture, Layout, draw_plate
 from compiler.rendering.relief import Relief, square
 
@@ -93,6 +93,22 @@ def italian(dice: Dice) -> Layout:
     return Layout(plate, 135, (67, 45, 1), faces, separate_plates=True)
 
 
+def weatherproof(dice: Dice) -> Layout:
+    """A surface box with a darker lid or rocker, as in cellars and yards."""
+    side_mm = dice.between(62, 84)
+    face = side_mm * dice.between(0.62, 0.92), side_mm * dice.between(0.72, 0.92), dice.between(2, 8)
+    faces = _faces({_tinted(sockets.lidded): 1}, {_tinted(switches.rocker): 1})
+    return Layout(square(side_mm, dice.between(3, 10)), side_mm - 2, face, faces)
+
+
+def _tinted(insert: Insert) -> Insert:
+    def draw(pen: Relief, face: Face, dice: Dice) -> None:
+        slate = neutral(dice.spread(0.05, 0.55), dice.between(-0.8, 0.05), dice.between(0, 0.4))
+        insert(pen, face._replace(material=slate), dice)
+
+    return draw
+
+
 def _modules(insert: Insert) -> Insert:
     """Three narrow modules side by side, some of them blanked off."""
 
@@ -111,12 +127,13 @@ Style = Callable[[Dice], Layout]
 STYLES: Mapping[Style, float] = {
     schuko: 33,
     french: 20,
-    danish: 14,
+    danish: 16,
     british: 8,
-    british_double: 7,
+    british_double: 8,
     american: 14,
     australian: 3,
     italian: 5,
+    weatherproof: 2.5,
 }
 _VERTICAL_CHANCE: Mapping[Style, float] = {
     schuko: 0.35,
@@ -126,6 +143,7 @@ _VERTICAL_CHANCE: Mapping[Style, float] = {
     australian: 0.2,
     italian: 0.08,
 }
+_BOX_CHANCE: Mapping[Style, float] = {british: 0.2, british_double: 0.25, weatherproof: 1}
 
 
 def random_plate(dice: Dice) -> Fixture:
@@ -134,6 +152,8 @@ def random_plate(dice: Dice) -> Fixture:
     count = dice.weighted({1: 58, 2: 22, 3: 10, 4: 7, 5: 3})
     if layout.separate_plates:
         count = min(count, 2 if layout.plate[0] > 100 else 4)
+    if style is weatherproof:
+        count = min(count, 2)
     if style is danish:
         count = dice.whole(1, 5)
     odds = {SOCKET: 44, SWITCH: 3 if style is british_double else 48, FITTING: 9}
@@ -149,6 +169,8 @@ def random_plate(dice: Dice) -> Fixture:
         dice,
         vertical=vertical,
         trunking=trunking,
-        plug_chance=dice.pick(0, 0.05, 0.05, 0.75),
+        plug_chance=dice.pick(0, 0.05, 0.05, 0.75) if style is not weatherproof else 0,
+        box_chance=_BOX_CHANCE.get(style, 0.08),
+        signal_chance=0.2 if style is danish else 0.012,
         finish=finish,
     )

@@ -2,7 +2,7 @@
 
 from compiler.rendering.dice import Dice
 from compiler.rendering.inserts import Face, moulding, screws
-from compiler.rendering.materials import metal, neutral
+from compiler.rendering.materials import metal, neutral, signal
 from compiler.rendering.relief import Relief, disc
 
 
@@ -16,6 +16,8 @@ def rocker(pen: Relief, face: Face, dice: Dice) -> None:
         pen = pen.at(0, 0, dice.weighted({0: 9, 90: 1}))
     if dice.chance(0.4):  # a glossy face mirrors another part of the room than its frame does
         face = face._replace(material=face.material.times(dice.spread(0.85, 1.25)))
+    if dice.chance(0.25):  # a tight fit, which leaves hardly a line
+        face = face._replace(seam=face.material.times(dice.between(0.65, 1)))
     if leaves > 1:
         radius_mm = min(radius_mm, 4)
     for leaf in range(leaves):
@@ -35,8 +37,10 @@ def keys(pen: Relief, face: Face, dice: Dice) -> None:
     key = width_mm * dice.between(0.7, 0.95), height_mm * dice.between(0.35, 0.48), radius_mm
     if dice.chance(0.45):  # the older, small key
         key = dice.between(12, 30), dice.between(9, 20), dice.between(1, 3)
+    if dice.chance(0.2):
+        face = face._replace(material=signal(dice))
     pen = pen.at(0, 0, dice.pick(0, 90))
-    for share in dice.pick((0,), (-0.25, 0.25)):
+    for share in dice.pick((0,), (0,), (-0.25, 0.25), (-0.25, 0.25), (dice.pick(-0.2, 0.2),)):
         moulding(pen.at(0, share * height_mm), face, key, 3, slope=dice.between(-0.15, 0.15))
 
 
