@@ -13,6 +13,8 @@ from protocol.errors import WallscanError, printable
 from protocol.feed import Feed
 
 FRAME_S = 0.4
+MAX_DRAWING_SHARE = 0.1
+"""Of a core. A survey of thousands of walls is drawn less often."""
 QUIET_WAIT_S = 1.0
 
 
@@ -29,13 +31,14 @@ class Watch:
 
     def show(self, console: Console, caption: Callable[[], str] = str) -> None:
         """Redraws only for news or a new size, since drawing is nearly all that a monitor costs."""
-        link, drawn = self._feed.link, None
+        link, drawn, due_at = self._feed.link, None, 0.0
         with Live(console=console, screen=True, auto_refresh=False) as live:
             for _ in self._frames():
                 state = console.size, link.connected, link.problem, self.board.version, caption()
-                if state != drawn:
+                if state != drawn and (now := time.monotonic()) >= due_at:
+                    before_s = time.thread_time()
                     live.update(draw(self.board, self._feed, *console.size, state[-1]), refresh=True)
-                    drawn = state
+                    drawn, due_at = state, now + (time.thread_time() - before_s) / MAX_DRAWING_SHARE
 
     def print_lines(self) -> None:
         link, said, linked_at = self._feed.link, "", time.monotonic()

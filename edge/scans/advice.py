@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -106,6 +107,10 @@ class Site:
         ]
         return Advice(reasons, _directions(room, walls) if reasons else None)
 
+    def around(self, walls: Sequence[Wall]) -> list[Wall]:
+        """These walls of the site, and all others that have a bearing on their coverage and advice."""
+        return [self._walls[number] for number in self._near(walls)]
+
     def _near(self, walls: Sequence[Wall]) -> list[int]:
         """The numbers of the walls that could meet or overlap any of these."""
         cubes = {cube for pair in zip(walls, _ends_m(walls), strict=True) for cube in _cubes_round(*pair)}
@@ -137,12 +142,12 @@ def _placed(wall: Wall) -> tuple[Room, Place]:
 
 def _ends_m(walls: Sequence[Wall]) -> NDArray[np.float64]:
     """Walls × (left, right) × (x, y, z), at half their height, in their frames."""
-    return np.array(
-        [
-            room.pose.apply(place.on_wall_m([0, wall.size_mm[0]], wall.size_mm[1] / 2))
-            for wall, (room, place) in zip(walls, map(_placed, walls), strict=True)
-        ]
-    )
+    return np.array([_own_ends_m(*_placed(wall), wall.size_mm) for wall in walls])
+
+
+@lru_cache(maxsize=2**14)
+def _own_ends_m(room: Room, place: Place, size_mm: tuple[float, float]) -> NDArray[np.float64]:
+    return room.pose.apply(place.on_wall_m([0, size_mm[0]], size_mm[1] / 2))
 
 
 def _cubes_round(wall: Wall, ends_m: NDArray[np.float64]) -> Iterator[tuple[object, ...]]:

@@ -1,19 +1,23 @@
 """A device that several registered stations saw is one device."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from protocol.detections import Detection, Detections
+from protocol.room import Vector
 from protocol.wall import Wall
 
 SAME_DEVICE_M = 0.04
 """Less than the closest gangs lie apart."""
 SAME_FACING = 0.7
+CUBE_M = 0.25
+"""Sightings are filed in cubes, of which at most two a side lie within `SAME_DEVICE_M` of a spot."""
 
 
 class Sighting(NamedTuple):
@@ -52,16 +56,24 @@ def merged(results: Iterable[tuple[Wall, Detections]]) -> list[tuple[Wall, Detec
 
 def _close_pairs(sightings: list[Sighting]) -> Iterable[tuple[float, int, int]]:
     """Their distance and their numbers. The two faces of a thin partition differ in facing."""
-    cubes: dict[object, list[tuple[int, NDArray[np.float64], NDArray[np.float64]]]] = defaultdict(list)
+    cubes: dict[object, list[tuple[int, Vector, Vector]]] = defaultdict(list)
     for number, (wall, detection) in enumerate(sightings):
-        if not (wall.room and wall.place and wall.room.frame):
+        if not (wall.room and wall.room.frame):
             continue
-        position_m = np.array(wall.locate(detection.x_px, detection.y_px).position_m)
-        facing = wall.room.pose.matrix @ wall.place.normal
-        x, y, z = (position_m // SAME_DEVICE_M).tolist()
-        for dx, dy, dz in product((-1, 0, 1), repeat=3):
-            for other, other_m, other_facing in cubes.get((wall.room.frame, x + dx, y + dy, z + dz), ()):
-                gap_m = float(np.linalg.norm(position_m - other_m))
-                if gap_m < SAME_DEVICE_M and facing @ other_facing > SAME_FACING:
+        position_m, facing = _in_frame(wall, detection.x_px, detection.y_px)
+        reaches = ({(m - SAME_DEVICE_M) // CUBE_M, (m + SAME_DEVICE_M) // CUBE_M} for m in position_m)
+        for cube in product([wall.room.frame], *reaches):
+            for other, other_m, other_facing in cubes.get(cube, ()):
+                gap_m = math.dist(position_m, other_m)
+                if gap_m < SAME_DEVICE_M and np.dot(facing, other_facing) > SAME_FACING:
                     yield gap_m, other, number
-        cubes[wall.room.frame, x, y, z].append((number, position_m, facing))
+        cubes[wall.room.frame, *(m // CUBE_M for m in position_m)].append((number, position_m, facing))
+
+
+@lru_cache(maxsize=2**14)
+def _in_frame(wall: Wall, x_px: float, y_px: float) -> tuple[Vector, Vector]:
+    """A spot's place and facing. Cached, since the dashboard merges anew each time that it draws."""
+    position_m = wall.locate(x_px, y_px).position_m
+    assert wall.room and wall.place and position_m
+    x, y, z = (wall.room.pose.matrix @ wall.place.normal).tolist()
+    return position_m, (x, y, z)

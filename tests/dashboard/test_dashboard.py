@@ -1,4 +1,5 @@
 import io
+from itertools import pairwise
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,13 +10,17 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from edge.dashboard.board import Board
+from edge.dashboard.rooms import room_reports
 from edge.dashboard.screen import draw
 from edge.dashboard.words import change_lines
+from edge.scans.advice import Site
 from edge.survey.pictures import make_patch
 from protocol.detections import Detection
 from protocol.messages import Event, Snapshot, WallNews
+from protocol.room import Zone
 from protocol.status import WallStatus
 from protocol.wall import Rect, Wall
+from tests.handover.surveys import view
 
 DEVICES = [
     Detection("socket", 0.91, 100, 850),
@@ -111,3 +116,23 @@ def test_a_replaced_wall_is_not_counted_twice():
     board = board_of(news(searched=1, finished=True))
     board.apply(Event(2, [WallNews(news().status, DEVICES[:1], afresh=True)]))
     assert board.walls["hall"].detections == [found for _, found in board.newest] == DEVICES[:1]
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 2**32))
+def test_a_room_is_judged_from_its_neighbours_as_from_the_whole_site(seed):
+    dice, walls = np.random.default_rng(seed), []
+    for station in "ABCDEFGHIJKL":
+        (x, y), side = dice.integers(0, 4, 2) * 3.3, dice.choice([3.3, 6.6])
+        corners = [(x, y), (x, y + 3.3), (x + side, y + 3.3), (x + side, y), (x, y)]
+        for number, ends in enumerate(list(pairwise(corners))[: dice.integers(2, 5)]):
+            unseen = (Zone("hidden", 0, 0, int(dice.integers(50, 2000)), 2500),)
+            walls.append(view(station, number, *ends, (x + 1, y + 1), unseen=unseen))
+    reports = room_reports(WallStatus(wall, finished=True) for wall in walls)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("edge.scans.advice.CUBE_M", 1e6)
+        whole = Site(walls)
+        assert [report.why for report in reports] == [
+            "; ".join(whole.advice(room).reasons) for room in whole.rooms
+        ]
+        assert all(coverage == whole.coverage(wall) for report in reports for wall, coverage in report.walls)

@@ -58,6 +58,19 @@ def room_walls(name="Kitchen", pose=GRID, frame=None):
         )
 
 
+def view(station, number, start_m, end_m, at_m=(1, 1), turn=0.0, **zones):
+    """Of the wall between two points of a plan, from a station that stands and is turned anyhow."""
+    pose = Pose((math.cos(turn), 0, 0, math.sin(turn)), (*at_m, 1.5))
+    start, end = (
+        np.subtract((*point_m, 2.5), pose.translation_m) @ pose.matrix for point_m in (start_m, end_m)
+    )
+    width_m = math.dist(start, end)
+    place = Place(tuple(start.tolist()), tuple(((end - start) / width_m).tolist()), (0.0, 0.0, -1.0), 0.04)
+    size_px = round(1000 * width_m / MM_PER_PX), HEIGHT_MM // MM_PER_PX
+    room = Room(station, station, 1, pose, "site")
+    return Wall(f"{station} wall {number}", *size_px, MM_PER_PX, 0, HEIGHT_MM, room, place, **zones)
+
+
 def bare_wall(name, bottom_mm=0):
     return Wall(name, 300, HEIGHT_MM // MM_PER_PX, MM_PER_PX, bottom_mm)
 

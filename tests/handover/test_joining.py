@@ -1,6 +1,5 @@
 """A room that several registered stations saw."""
 
-import math
 from itertools import pairwise
 
 import ifcopenshell
@@ -15,9 +14,8 @@ from edge.review.footing import footings, outline_mm, perimeter
 from edge.review.reading import Reader
 from edge.survey import Survey
 from edge.textures import decode_image
-from protocol.room import Place, Pose, Room, Zone
-from protocol.wall import Wall
-from tests.handover.surveys import GRID, HEIGHT_MM, MM_PER_PX, found, record, record_room, take
+from protocol.room import Pose, Zone
+from tests.handover.surveys import GRID, found, record, record_room, take, view
 from tests.handover.test_exports import rows_of, texts_of
 
 
@@ -25,19 +23,6 @@ from tests.handover.test_exports import rows_of, texts_of
 def survey(tmp_path):
     with Survey(tmp_path / "job.sqlite", writing=True) as survey:
         yield survey
-
-
-def view(station, number, start_m, end_m, at_m=(1, 1), turn=0.0, **zones):
-    """Of the wall between two points of a plan, from a station that stands and is turned anyhow."""
-    pose = Pose((math.cos(turn), 0, 0, math.sin(turn)), (*at_m, 1.5))
-    start, end = (
-        np.subtract((*point_m, 2.5), pose.translation_m) @ pose.matrix for point_m in (start_m, end_m)
-    )
-    width_m = math.dist(start, end)
-    place = Place(tuple(start.tolist()), tuple(((end - start) / width_m).tolist()), (0.0, 0.0, -1.0), 0.04)
-    size_px = round(1000 * width_m / MM_PER_PX), HEIGHT_MM // MM_PER_PX
-    room = Room(station, station, 1, pose, "site")
-    return Wall(f"{station} wall {number}", *size_px, MM_PER_PX, 0, HEIGHT_MM, room, place, **zones)
 
 
 def test_a_second_station_doubles_nothing(survey, export):
