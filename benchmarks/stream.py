@@ -3,6 +3,7 @@
     python benchmarks/stream.py FOLDER
 
 Sender and daemon share the cores that offline detection has to itself, so the sender's work counts too.
+A last table gives the sender a core of its own.
 """
 
 import argparse
@@ -15,7 +16,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -31,11 +32,13 @@ from edge.engine.batch import search_walls
 from edge.engine.detector import Detector
 from edge.engine.search import WallSearch
 from edge.sending import texture_upload
+from edge.survey import Survey
 from edge.textures import Texture, find_textures
 from protocol.client import Client
 from protocol.detections import Detection
 from protocol.feed import Feed
 from protocol.upload import TileData, Upload, tile_rects
+from protocol.wall import Wall
 
 TILES_PX = (None, 2048, 1024, 512, 256, 64)
 LATENCY_TILE_PX = 1024
@@ -59,33 +62,57 @@ def send(client: Client, textures: list[Texture], tile_px: int | None) -> None:
         raise RuntimeError(errors[0])
 
 
-def detect(detector: Detector, textures: list[Texture], workers: int) -> None:
-    for _ in search_walls(detector, (texture.load for texture in textures), workers):
-        pass
+def detect(detector: Detector, textures: list[Texture], workers: int, survey: Survey | None = None) -> None:
+    run = next(RUNS)
+    sources = (replace(each, name=f"{run}/{each.name}").load for each in textures)
+    for searched in search_walls(detector, sources, workers):
+        if survey:
+            survey.record_wall(*searched, detector.model)
 
 
-def throughput(detector: Detector, textures: list[Texture], workers: int, rounds: int, folder: Path) -> None:
+def pin(cores: list[int]) -> None:
+    for thread in psutil.Process().threads():
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(thread.id).cpu_affinity(cores)
+
+
+def throughput(
+    detector: Detector,
+    textures: list[Texture],
+    cores: list[int],
+    sender_cores: list[int],
+    rounds: int,
+    folder: Path,
+) -> None:
+    pin(cores)
+    workers = len(cores)
     area_m2 = sum(texture.load()[0].area_m2 for texture in textures)
     with ExitStack() as stack:
-        jobs: dict[object, Callable[[], None]] = {"offline": partial(detect, detector, textures, workers)}
-        for number, (name, (options, program)) in enumerate(DAEMONS.items()):
-            survey = folder / f"{workers}-{number}.sqlite"
+        kept = stack.enter_context(Survey(folder / f"{next(RUNS)}.sqlite", writing=True))
+        jobs: dict[object, Callable[[], None]] = {
+            "offline": partial(detect, detector, textures, workers),
+            "kept": partial(detect, detector, textures, workers, kept),
+        }
+        for name, (options, program) in DAEMONS.items():
+            survey = folder / f"{next(RUNS)}.sqlite"
             daemon = stack.enter_context(
                 serving(survey, "--workers", str(workers), *options, program=program)
             )
             client = stack.enter_context(Client(daemon.address, keys=keys_of(survey)))
             send(client, textures[:3], 512)
             jobs |= {(tile_px, name): partial(send, client, textures, tile_px) for tile_px in TILES_PX}
-        detect(detector, textures[:3], workers)
+        detect(detector, textures[:3], workers, kept)
         seconds = defaultdict(list)
         for _ in range(rounds):
             for key, job in jobs.items():
+                pin(sender_cores if isinstance(key, tuple) else cores)
                 started_at = time.perf_counter()
                 job()
                 seconds[key].append(time.perf_counter() - started_at)
     rates = {key: area_m2 / statistics.median(times) for key, times in seconds.items()}
     print(
-        f"\n{workers} core(s), {area_m2:.0f} m², median of {rounds}. Offline: {rates['offline']:.0f} m²/s.\n"
+        f"\nCores {cores}, the sender on {sender_cores}, {area_m2:.0f} m², median of {rounds}. "
+        f"Offline: {rates['offline']:.0f} m²/s, or {rates['kept']:.0f} with a survey.\n"
     )
     print("| Tiles | " + " | ".join(f"{name}: m²/s (of offline)" for name in DAEMONS) + " | Cost of both |")
     print("|---" * (len(DAEMONS) + 2) + "|")
@@ -97,9 +124,11 @@ def throughput(detector: Detector, textures: list[Texture], workers: int, rounds
         )
 
 
-def last_tiles(detector: Detector, textures: list[Texture]) -> tuple[dict[tuple[str, Detection], int], float]:
-    """The number of the tile that settles each detection, and the search's seconds per pixel."""
-    numbers, seconds, area_px = {}, 0.0, 0
+def last_tiles(
+    detector: Detector, textures: list[Texture]
+) -> tuple[dict[tuple[str, Detection], int], dict[Wall, float]]:
+    """The number of the tile that settles each detection, and the seconds that each wall's search takes."""
+    numbers, seconds = {}, {}
     for texture in textures:
         wall, pixels = texture.load()
         search = WallSearch(detector, wall)
@@ -109,22 +138,24 @@ def last_tiles(detector: Detector, textures: list[Texture]) -> tuple[dict[tuple[
             for block, _ in assembly.add(Piece(rect, 0, None)):
                 settled = search.settle(block, search.search(block, pixels[block.needs.slices]))
                 numbers |= {(wall.name, found): number for found in settled}
-        seconds, area_px = seconds + time.perf_counter() - started_at, area_px + wall.rect.area_px
-    return numbers, seconds / area_px
+        seconds[wall] = time.perf_counter() - started_at
+    return numbers, seconds
 
 
 def latency(detector: Detector, textures: list[Texture], folder: Path) -> None:
-    """One worker at no more than half load, from a detection's last tile to its event at a monitor."""
-    numbers, seconds_per_px = last_tiles(detector, textures)
+    """One worker at half load on every wall, from a detection's last tile to its event at a monitor."""
+    numbers, seconds = last_tiles(detector, textures)
+    seconds_per_px = {wall.name: taken / wall.rect.area_px for wall, taken in seconds.items()}
     sent_at: dict[tuple[str, int], float] = {}
     latencies_ms: list[float] = []
+    own_tiles: list[float] = []
     survey = folder / "latency.sqlite"
 
     def paced(upload: Upload) -> Iterator[TileData]:
         for number, tile in enumerate(upload.tiles()):
             sent_at[upload.wall.name, number] = time.perf_counter()
             yield tile
-            time.sleep(2 * seconds_per_px * tile.rect.area_px)
+            time.sleep(2 * seconds_per_px[upload.wall.name] * tile.rect.area_px)
 
     def listen(feed: Feed) -> None:
         while len(latencies_ms) < len(numbers):
@@ -132,7 +163,9 @@ def latency(detector: Detector, textures: list[Texture], folder: Path) -> None:
             for news in message.walls if message else ():
                 name = news.status.wall.name
                 settled = [numbers[name, found] for found in news.detections if (name, found) in numbers]
-                latencies_ms.extend(1000 * (now - sent_at[name, number]) for number in settled)
+                for waited_s in (now - sent_at[name, number] for number in settled):
+                    latencies_ms.append(1000 * waited_s)
+                    own_tiles.append(waited_s / (seconds_per_px[name] * LATENCY_TILE_PX**2))
 
     with ExitStack() as stack:
         address, keys = stack.enter_context(serving(survey, "--workers", "1")).address, keys_of(survey)
@@ -156,10 +189,11 @@ def latency(detector: Detector, textures: list[Texture], folder: Path) -> None:
         share = dashboard.cpu_percent()
         listener.join()
     median_ms, p99_ms = np.percentile(latencies_ms, [50, 99])
-    print("\n| Detections | Search of one 1,024 px tile | Median latency | p99 | Dashboard, of a core |")
-    print("|---|---|---|---|---|")
-    tile_ms = 1000 * seconds_per_px * LATENCY_TILE_PX**2
-    print(f"| {len(numbers)} | {tile_ms:.1f} ms | {median_ms:.1f} ms | {p99_ms:.1f} ms | {share:.1f}% |")
+    print("\n| Detections | Search of a tile | Median latency | p99 | In its own tiles | Dashboard |")
+    print("|---" * 6 + "|")
+    tile_ms = 1000 * sum(seconds.values()) / sum(wall.rect.area_px for wall in seconds) * LATENCY_TILE_PX**2
+    times = " | ".join(f"{ms:.1f} ms" for ms in (tile_ms, median_ms, p99_ms))
+    print(f"| {len(numbers)} | {times} | {np.percentile(own_tiles, 99):.1f} | {share:.1f}% |")
 
 
 def main() -> None:
@@ -170,15 +204,13 @@ def main() -> None:
     args = parser.parse_args()
     detector, textures = load_detector(), find_textures([args.folder])
     sample = textures[:: max(len(textures) // args.walls, 1)][: args.walls]
-    process = psutil.Process()
-    cores = process.cpu_affinity()
+    cores = psutil.Process().cpu_affinity()[:2]
     with tempfile.TemporaryDirectory(
         dir="."
     ) as folder:  # the system's own may be in memory, where sync is free
-        for workers in range(1, min(len(cores), 2) + 1):
-            for thread in process.threads():
-                psutil.Process(thread.id).cpu_affinity(cores[:workers])
-            throughput(detector, sample, workers, args.rounds, Path(folder))
+        for own, senders in ((cores[:1], cores[:1]), (cores, cores), (cores[:1], cores[-1:])):
+            throughput(detector, sample, own, senders, args.rounds, Path(folder))
+        pin(cores)
         latency(detector, textures, Path(folder))
 
 

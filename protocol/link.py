@@ -33,6 +33,7 @@ SILENCE_S = 10.0
 RECONNECT_S = 0.05
 RETRY_S = 1.0
 
+_LAST, _MORE = int(zmq.DONTWAIT), int(zmq.DONTWAIT | zmq.SNDMORE)  # combining enums costs as much as sending
 _REJECTIONS = zmq.EVENT_HANDSHAKE_FAILED_AUTH | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL
 
 
@@ -63,9 +64,9 @@ class Link:
         self._sent_at = time.monotonic()
         # After a refused handshake ZeroMQ stops reconnecting, and a plain send would wait for ever.
         with suppress(zmq.Again):
-            self._socket.send(encode(request), zmq.DONTWAIT | (0 if payload is None else zmq.SNDMORE))
+            self._socket.send(encode(request), _LAST if payload is None else _MORE)
             if payload is not None:
-                self._socket.send(payload, zmq.DONTWAIT, copy=False)
+                self._socket.send(payload, _LAST, copy=False)
 
     def receive(self, timeout_s: float) -> Reply | None:
         """The next message, or None after `timeout_s` at most. Pings and reconnects on the way."""

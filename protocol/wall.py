@@ -36,6 +36,13 @@ class Rect(NamedTuple):
     def slices(self) -> tuple[slice, slice]:
         return slice(self.top, self.bottom), slice(self.left, self.right)
 
+    def within(self, other: "Rect") -> "Rect":
+        """The part that lies in `other`, which it must overlap."""
+        left, top, right, bottom = other
+        return Rect(
+            max(self.left, left), max(self.top, top), min(self.right, right), min(self.bottom, bottom)
+        )
+
     def slices_in(self, outer: "Rect") -> tuple[slice, slice]:
         """Where this rectangle lies in an array that holds the pixels of `outer`."""
         left, top = outer[:2]

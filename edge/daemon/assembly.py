@@ -11,6 +11,8 @@ from edge.engine.blocks import Block
 from protocol.session import tile_cost_px
 from protocol.wall import Pixels, Rect
 
+SpoolRead = Callable[[int, Rect, Rect], Pixels]
+
 
 @dataclass(eq=False, slots=True)
 class Piece:
@@ -23,39 +25,39 @@ class Piece:
     spool_id: int | None = None
     blocks: list[int] = field(default_factory=list)
     """The blocks that need this piece and have yet to be searched."""
+    cost_px: int = field(init=False)
 
-    @property
-    def cost_px(self) -> int:
-        return tile_cost_px(self.rect, 0)
+    def __post_init__(self) -> None:
+        self.cost_px = tile_cost_px(self.rect, 0)
+
+    def within(self, needs: Rect, read_spool: SpoolRead) -> tuple[int, int, Pixels]:
+        """The pixels that lie in `needs`, after where they begin in it."""
+        left, top, right, bottom = self.rect
+        x, y, held = left - needs.left, top - needs.top, self.pixels
+        if held is not None and x >= 0 and y >= 0 and right <= needs.right and bottom <= needs.bottom:
+            return x, y, held
+        part = self.rect.within(needs)
+        if held is None:
+            assert self.spool_id is not None
+            return max(x, 0), max(y, 0), read_spool(self.spool_id, self.rect, part)
+        return max(x, 0), max(y, 0), held[part.slices_in(self.rect)]
 
 
 class ReadyBlock(NamedTuple):
     block: Block
     pieces: list[Piece]
 
-    def pixels(self, read_spool: Callable[[int, Rect, Rect], Pixels]) -> Pixels:
+    def pixels(self, read_spool: SpoolRead) -> Pixels:
         """Those of `block.needs`; a view if one piece holds them all. Safe on any thread."""
         needs = self.block.needs
-        whole = None
-        for piece in self.pieces:
-            left, top, right, bottom = piece.rect
-            part = Rect(
-                max(left, needs.left), max(top, needs.top), min(right, needs.right), min(bottom, needs.bottom)
-            )
-            if (held := piece.pixels) is not None:
-                pixels = held[part.slices_in(piece.rect)]
-            else:
-                assert piece.spool_id is not None
-                pixels = read_spool(piece.spool_id, piece.rect, part)
-            if part == needs:
-                return pixels
-            channels = pixels.shape[2]
-            if whole is None:
-                whole = np.empty((needs.height, needs.width, channels), np.uint8)
-            elif whole.shape[2] < channels:
-                whole = _opaque(whole)
-            whole[part.slices_in(needs)] = pixels if whole.shape[2] == channels else _opaque(pixels)
-        assert whole is not None
+        parts = [piece.within(needs, read_spool) for piece in self.pieces]
+        if len(parts) == 1:
+            return parts[0][2]
+        channels = max(pixels.shape[2] for _, _, pixels in parts)
+        whole = np.empty((needs.height, needs.width, channels), np.uint8)
+        for x, y, pixels in parts:
+            height, width, own_channels = pixels.shape
+            whole[y : y + height, x : x + width] = pixels if own_channels == channels else _opaque(pixels)
         return whole
 
 

@@ -33,6 +33,8 @@ class Committer:
         if not self._desk.cases:
             return math.inf
         urgent = self._desk.urgent or self._desk.held_px > SPOOL_ABOVE_PX
+        if urgent and self._desk.idle:
+            return self._committed_at  # waiting would add nothing to the batch
         return self._committed_at + (self._rest_s if urgent else COMMIT_S)
 
     def commit(self) -> None:

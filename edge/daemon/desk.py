@@ -54,6 +54,10 @@ class Desk:
     def busy(self) -> bool:
         return self._workers.backlog >= JOBS_PER_WORKER * self._workers.threads
 
+    @property
+    def idle(self) -> bool:
+        return not self._workers.backlog
+
     def recover(self) -> None:
         """Search what an earlier daemon acknowledged but did not get to."""
         for status in self._survey.walls():

@@ -1,15 +1,13 @@
 """A user's own settings, laid over a model's. `compiler.native.loading.load_detector` applies them."""
 
 import dataclasses
-import tomllib
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from edge.model.file import Model
 from edge.model.manifest import HeightPrior, Manifest
-from edge.tables import read_text
+from edge.settings import checked, read_toml
 from protocol.errors import WallscanError
 from protocol.limits import HEIGHT_MM_RANGE
 
@@ -31,11 +29,8 @@ def with_overrides(model: Model, threshold: float | None = None, prior: Path | s
 
 def _read_prior(path: Path, manifest: Manifest) -> HeightPrior:
     """What the file leaves out stays as the model has it."""
-    try:
-        written = tomllib.loads(read_text(path))
-        prior = msgspec.convert({"lowest": manifest.prior.lowest} | written, HeightPrior)
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-        raise WallscanError(f"{path} is not a height prior: {error}") from None
+    written = {"lowest": manifest.prior.lowest} | read_toml(path)
+    prior = checked(written, HeightPrior, f"{path} is not a height prior")
     if unknown := prior.bands.keys() - manifest.classes:
         raise WallscanError(
             f"{path}: the model has no class {min(unknown)!r}, only {', '.join(manifest.classes)}"

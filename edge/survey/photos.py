@@ -64,7 +64,7 @@ def assemble(tiles: Iterable[PhotoTile], rect: Rect) -> Pixels:
     """That part of the photograph, in BGR, from the tiles that overlap it. Grey where there is none."""
     picture = np.full((rect.height, rect.width, 3), MISSING_GREY, np.uint8)
     for tile in tiles:
-        shared = Rect(*map(max, rect[:2], tile.rect[:2]), *map(min, rect[2:], tile.rect[2:]))
+        shared = tile.rect.within(rect)
         picture[shared.slices_in(rect)] = decode_image(tile.jpeg)[shared.slices_in(tile.rect)]
     return picture
 

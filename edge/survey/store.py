@@ -17,7 +17,6 @@ from edge.model.file import Model
 from edge.survey.database import OWNER_ONLY, StorageError, connect, prepare, storage_errors
 from edge.survey.findings import Findings
 from edge.survey.photos import PhotoTile
-from edge.survey.pictures import compose
 from edge.survey.records import Adoption, StoredWall, WallDetails, sighting_id
 from edge.survey.rooms import Rooms, decode_room
 from protocol.detections import Detection, Detections
@@ -85,9 +84,6 @@ class Survey:
 
     def patches(self, name: str) -> list[Patch]:
         return [Patch(*row) for row in self._rows_of(name, "x, y, jpeg", "patches")]
-
-    def picture(self, wall: Wall) -> Pixels:
-        return compose(wall, self.patches(wall.name))
 
     def record_wall(self, wall: Wall, pixels: Pixels, detections: Detections, model: Model) -> None:
         self.record(Findings.of(wall, pixels, detections), model)

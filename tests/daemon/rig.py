@@ -10,6 +10,7 @@ from edge.daemon.hub import Hub
 from edge.daemon.server import Daemon
 from edge.daemon.workers import Workers
 from edge.survey import Survey
+from edge.survey.pictures import compose
 from protocol.address import Address
 from protocol.messages import VERSION, Hello, Open, Tile, decode_reply, encode
 from protocol.upload import TileData
@@ -106,7 +107,7 @@ def contents(path):
                 status,
                 survey.find(status.wall.name).fingerprint,
                 list(survey.detections(status.wall.name)),
-                survey.picture(status.wall).tobytes(),
+                compose(status.wall, survey.patches(status.wall.name)).tobytes(),
             )
             for status in survey.walls()
         }

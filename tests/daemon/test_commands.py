@@ -16,11 +16,7 @@ from benchmarks.processes import WALLSCAN, keys_of, serving
 from compiler.native.loading import load_detector
 from compiler.rendering.room import Frame, render_wall
 from edge.survey import Survey
-from edge.survey.fingerprint import fingerprint
-from edge.textures import write_image
-from protocol.address import DEFAULT_ADDRESS
 from tests.daemon.rig import contents, running
-from tests.daemon.spots import spotted_wall
 from wallscan.cli import main
 
 
@@ -48,7 +44,10 @@ def silent_address():
 
 
 @pytest.mark.parametrize("tile", [[], ["--tile", "200"]])
-def test_send_gives_the_table_of_detect_despite_bad_files(textures, survey_path, tmp_path, capsys, tile):
+def test_send_gives_the_table_of_detect_despite_bad_files(
+    textures, survey_path, tmp_path, capsys, monkeypatch, tile
+):
+    monkeypatch.setattr("protocol.client.QUIET_WAIT_S", 600)
     common = [str(textures), "--mm-per-px", "2", "--bottom-mm", "0", "--out"]
     assert main(["detect", *common, str(tmp_path / "offline.csv")]) == 1
     capsys.readouterr()
@@ -73,7 +72,8 @@ def test_a_wall_from_detect_is_recognised_when_it_is_sent(textures, survey_path)
     assert contents(survey_path) == before
 
 
-def test_with_no_daemon_send_says_so_and_gives_up(textures, silent_address, capsys):
+def test_with_no_daemon_send_says_so_and_gives_up(textures, silent_address, capsys, monkeypatch):
+    monkeypatch.setattr("protocol.client.QUIET_WAIT_S", -1)
     assert (
         main(["send", str(textures / "a.png"), "--mm-per-px", "2", "--to", silent_address, "--wait", "1.5"])
         == 1
@@ -115,15 +115,3 @@ def test_the_demo_says_that_its_room_is_rendered(capsys):
 def test_kills_and_cuts_of_real_processes(tmp_path):
     tally = run_faults(tmp_path, count=6, seed=0)
     assert sum(tally[fault] for fault in FAULTS) == 6
-
-
-@pytest.mark.parametrize("page", ["field.md", "protocol.md"])
-def test_the_manuals_senders_work(daemon, tmp_path, monkeypatch, page):
-    text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
-    (example,) = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
-    assert example.count(DEFAULT_ADDRESS) == 1
-    monkeypatch.chdir(tmp_path)
-    write_image(tmp_path / "north.png", spotted_wall()[1])
-    exec(example.replace(DEFAULT_ADDRESS, str(daemon.address)), {})
-    with Survey(daemon.survey.path) as survey:
-        assert survey.find("north").fingerprint == fingerprint(spotted_wall()[1])

@@ -96,7 +96,8 @@ def test_no_acknowledgement_leaves_before_its_commit(survey_path, tmp_path, undi
         assert contents(copy) == undisturbed
 
 
-def test_tiles_that_flow_are_never_written_to_disk(bench):
+def test_tiles_that_flow_are_never_written_to_disk(bench, monkeypatch):
+    monkeypatch.setattr("edge.daemon.committer.SPOOL_AFTER_S", 600)
     statements = []
     bench.survey.database.set_trace_callback(statements.append)
     bench.open(b"a", WALL)

@@ -17,6 +17,7 @@ from edge.engine.blocks import BlockGrid
 from edge.engine.search import search_texture
 from edge.survey import Survey
 from edge.survey.fingerprint import fingerprint
+from edge.survey.pictures import compose
 from protocol.client import Client
 from protocol.detections import Detections
 from protocol.errors import WallscanError
@@ -69,7 +70,7 @@ def test_any_tile_size_in_any_order(shared_daemon, width_px, height_px, mm_per_p
     with Survey(shared_daemon.survey.path) as survey:
         assert survey.detections(outcome.wall.name) == outcome.detections
         assert survey.find(outcome.wall.name).fingerprint == fingerprint(pixels)
-        assert survey.picture(outcome.wall)[..., 3].all()
+        assert compose(outcome.wall, survey.patches(outcome.wall.name))[..., 3].all()
 
 
 @settings(max_examples=15)

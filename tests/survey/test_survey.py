@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from edge.engine.search import search_texture
 from edge.survey import Survey, dated_path
 from edge.survey.fingerprint import combined, fingerprint
+from edge.survey.pictures import compose
 from edge.survey.store import model_digest
 from protocol.detections import Detection, Detections
 from protocol.errors import WallscanError
@@ -58,7 +59,9 @@ def test_a_recorded_wall_reads_back(path):
         (status,) = survey.walls()
         assert (status.wall, status.finished, status.missing_m2) == (wall, True, 0)
         assert survey.detections("Küche") == FOUND
-        assert np.allclose(survey.picture(wall), np.full((10, 20, 4), (200, 100, 50, 255)), atol=3)
+        assert np.allclose(
+            compose(wall, survey.patches(wall.name)), np.full((10, 20, 4), (200, 100, 50, 255)), atol=3
+        )
 
 
 def test_only_the_same_pixels_take_a_walls_place(path):
