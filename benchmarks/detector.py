@@ -24,6 +24,10 @@ PEERS = ("openvino", "onnxruntime", "hog")
 WARM_UP_WALLS = 3
 
 
+def add_peers_option(parser):
+    parser.add_argument("--peers", type=Path, default=PEERS_FOLDER.parents[1] / ".venv-peers", metavar="DIR")
+
+
 def peers_python(folder):
     """The Python of the peers' own environment, which is made on first use."""
     scripts = sysconfig.get_path("scripts", "venv", {"base": folder})
@@ -79,7 +83,7 @@ def main():
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER", help="textures with a walls.csv")
     parser.add_argument("--model", type=Path, metavar="FILE")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth wall")
-    parser.add_argument("--peers", type=Path, default=PEERS_FOLDER.parents[1] / ".venv-peers", metavar="DIR")
+    add_peers_option(parser)
     args = parser.parse_args()
     python, detector = peers_python(args.peers), load_detector(args.model)
     cv2.setNumThreads(1)

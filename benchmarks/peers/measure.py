@@ -94,16 +94,16 @@ class HogSvm:
     """The thesis's geometry: 128 px windows at 1 mm per pixel, 8 px cells, 16 px blocks and 9 bins."""
 
     def __init__(self):
-        self._hog = cv2.HOGDescriptor((HOG_WINDOW_PX, HOG_WINDOW_PX), (16, 16), (8, 8), (8, 8), 9)
-        weights = np.random.default_rng(0).normal(0, 0.01, self._hog.getDescriptorSize())
-        self._hog.setSVMDetector(np.append(weights, -10).astype(np.float32))
+        self.hog = cv2.HOGDescriptor((HOG_WINDOW_PX, HOG_WINDOW_PX), (16, 16), (8, 8), (8, 8), 9)
+        weights = np.random.default_rng(0).normal(0, 0.01, self.hog.getDescriptorSize())
+        self.hog.setSVMDetector(np.append(weights, -10).astype(np.float32))
         self.title = f"HOG and linear SVM, one class, OpenCV {cv2.__version__}"
 
     def warm_up(self, pixels, mm_per_px):
         """Nothing is prepared by shape."""
 
     def detect(self, pixels, mm_per_px):
-        return self._hog.detect(resized(pixels, mm_per_px), winStride=(8, 8))
+        return self.hog.detect(resized(pixels, mm_per_px), winStride=(8, 8))
 
 
 PEERS = {"onnxruntime": OnnxRuntime, "openvino": OpenVino, "hog": HogSvm}
