@@ -25,7 +25,8 @@ MAX_OPTIMISED_TESTS = 10_000
 TESTS_PER_UNIT = 1500
 MAX_UNITS = 128
 
-_AVX2 = '__attribute__((target("avx2")))'
+X86_LANES = {"avx512f": 32, "avx2": 16}
+"""How many rows are taken at once, by the processor feature that allows it."""
 
 _PRELUDE = """
 #include <stddef.h>
@@ -86,14 +87,16 @@ def forest_sources(trees: Trees, symbol: str, target: str) -> tuple[Entry, list[
         texts = (_prefixed(header + text, symbol) for text in (main + loop, *units))
         optimise = trees.tests <= MAX_OPTIMISED_TESTS
         sources = [Source(f"{symbol}_{number}", text, optimise) for number, text in enumerate(texts)]
-        return Entry(symbol, None, trees.features, trees.outputs), sources
+        return Entry(symbol, {}, trees.features, trees.outputs), sources
 
     main = header + re.sub(r"  predict_unit\d+\(data, result\);\n", "", main)
     loops = {symbol: _lane_loop(trees, units, symbol, lanes=8)}
-    if avx2_symbol := f"{symbol}_avx2" if target.endswith("x86_64") else None:
-        loops[avx2_symbol] = _lane_loop(trees, units, avx2_symbol, lanes=16, attributes=_AVX2)
+    quicker = {feature: f"{symbol}_{feature}" for feature in X86_LANES if target.endswith("x86_64")}
+    for feature, name in quicker.items():
+        attributes = f'__attribute__((target("{feature}"), min_vector_width(512)))'
+        loops[name] = _lane_loop(trees, units, name, X86_LANES[feature], attributes)
     sources = [Source(name, _prefixed(main + loop, name)) for name, loop in loops.items()]
-    return Entry(symbol, avx2_symbol, trees.features, trees.outputs), sources
+    return Entry(symbol, quicker, trees.features, trees.outputs), sources
 
 
 def label_source(label: bytes) -> Source:

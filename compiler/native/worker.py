@@ -12,10 +12,10 @@ import msgspec
 import numpy as np
 
 from compiler.native.build import JOB_FILE, PROBLEM_FILE
-from compiler.native.source import forest_sources, label_source
+from compiler.native.source import X86_LANES, forest_sources, label_source
 from compiler.native.toolchain import compile_c
 from compiler.native.trees import Trees
-from edge.model.library import LIBRARY_VERSION, Label, load_library
+from edge.model.library import LIBRARY_VERSION, Label, load_library, processor_features
 from edge.model.targets import host_target
 from protocol.errors import WallscanError
 
@@ -41,8 +41,9 @@ def build(folder: Path, target: str) -> None:
 
 
 def check(library: Path, digest: str, forests: Mapping[str, Trees]) -> None:
-    """Refuse a library whose answers, with AVX2 or without, are not Treelite's."""
-    variants = [load_library(library, digest, allow_avx2=allow) for allow in (True, False)]
+    """Refuse a library whose answers, in any variant that can run here, are not Treelite's."""
+    processors = [[], *([feature] for feature in X86_LANES.keys() & processor_features())]
+    variants = [load_library(library, digest, processor) for processor in processors]
     for name, trees in forests.items():
         rows = trees.probes(PROBE_ROWS)
         expected = trees.predict(rows)

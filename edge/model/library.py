@@ -3,7 +3,7 @@
 import ctypes
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,8 +25,8 @@ class Entry(msgspec.Struct, frozen=True):
     """A forest's `void symbol(const float *rows, int64_t count, float *out)`."""
 
     symbol: str
-    avx2_symbol: str | None
-    """The same answers, sooner, on processors that have AVX2."""
+    quicker: dict[str, str]
+    """Symbols that give the same answers sooner, by the processor feature that each needs. Quickest first."""
     features: int
     outputs: int
 
@@ -47,9 +47,10 @@ class Label(msgspec.Struct, frozen=True):
 class NativeForest:
     """A `Forest`. ctypes releases the GIL for the call, and the loop over rows is in the library."""
 
-    def __init__(self, library: ctypes.CDLL, entry: Entry, *, avx2: bool) -> None:
+    def __init__(self, library: ctypes.CDLL, entry: Entry, processor: Collection[str]) -> None:
         self._entry = entry
-        self._predict = library[entry.avx2_symbol if avx2 and entry.avx2_symbol else entry.symbol]
+        usable = (symbol for feature, symbol in entry.quicker.items() if feature in processor)
+        self._predict = library[next(usable, entry.symbol)]
         self._predict.argtypes = ctypes.c_void_p, ctypes.c_int64, ctypes.c_void_p
         self._predict.restype = None
 
@@ -69,6 +70,10 @@ def digest_of(forests: Mapping[str, bytes]) -> str:
     return hashlib.sha256(msgspec.msgpack.encode(sorted(forests.items()))).hexdigest()
 
 
+def processor_features() -> set[str]:
+    return {feature for feature, present in get_host_cpu_features().items() if present}
+
+
 def read_label(path: Path) -> Label:
     if not path.is_file():
         raise WallscanError(f"{path}: no such library")
@@ -80,7 +85,7 @@ def read_label(path: Path) -> Label:
     raise WallscanError(f"{path} is not a wallscan library, or is damaged")
 
 
-def load_library(path: Path, forests_digest: str, *, allow_avx2: bool = True) -> Forests:
+def load_library(path: Path, forests_digest: str, processor: Collection[str] | None = None) -> Forests:
     """The forests in the library at `path`, which must be for this platform and for that digest."""
     label = read_label(path)
     remedy = "build another with `wallscan compile-model`"
@@ -96,5 +101,5 @@ def load_library(path: Path, forests_digest: str, *, allow_avx2: bool = True) ->
         library = ctypes.CDLL(str(path.resolve()))
     except OSError as error:
         raise WallscanError(f"cannot load {path} ({error}): {remedy}") from None
-    avx2 = allow_avx2 and get_host_cpu_features().get("avx2", False)
-    return {name: NativeForest(library, entry, avx2=avx2) for name, entry in label.forests.items()}
+    processor = processor_features() if processor is None else processor
+    return {name: NativeForest(library, entry, processor) for name, entry in label.forests.items()}

@@ -51,7 +51,7 @@ def test_any_number_of_rows_gets_treelites_answers(forests, name, count, seed):
 @pytest.mark.parametrize("name", SHAPES)
 def test_answers_depend_on_neither_the_processor_nor_the_other_rows(library, forests, name):
     rows = ORACLES[name].probes(50)
-    plain = load_library(library, digest_of(SHAPES), allow_avx2=False)[name]
+    plain = load_library(library, digest_of(SHAPES), processor=())[name]
     assert np.array_equal(forests[name](rows), np.vstack([plain(row[None]) for row in rows]))
 
 

@@ -7,11 +7,10 @@ import sys
 
 import numpy as np
 import pytest
-from llvmlite.binding import get_host_cpu_features
 
 from compiler.native.build import build_library
 from compiler.native.trees import Trees
-from edge.model.library import read_label
+from edge.model.library import processor_features, read_label
 from edge.model.targets import host_target
 from tests.native.forests import every_shape, random_forest
 
@@ -41,7 +40,10 @@ def test_the_windows_library_gives_treelites_answers(tmp_path):
         trees = Trees(name, shapes[name])
         rows = trees.probes(ROWS)
         words = ",".join(map(str, rows.view(np.uint32).ravel()))
-        for symbol in filter(None, (entry.symbol, get_host_cpu_features()["avx2"] and entry.avx2_symbol)):
+        for symbol in (
+            entry.symbol,
+            *(entry.quicker[name] for name in entry.quicker.keys() & processor_features()),
+        ):
             arrays = f"static unsigned rows[] = {{{words}}}; static float out[{ROWS * entry.outputs}];"
             calls.append(f'{{ {arrays} answer("{symbol}", rows, {ROWS}, out, sizeof out); }}')
             expected.append(trees.predict(rows).ravel())
