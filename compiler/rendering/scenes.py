@@ -19,7 +19,7 @@ from edge.arrays import Floats
 from protocol.wall import Pixels, Wall
 
 SCENE_MM = 608
-_FAINTEST_LEVELS = 1.4
+_FAINTEST_LEVELS, _DARKEST_LEVEL = 1.4, 35
 
 
 def random_fixture(dice: Dice) -> Fixture:
@@ -87,7 +87,7 @@ def _visible(pixels: Pixels, mark: Mark, mm_per_px: float) -> bool:
         np.float32
     )
     fine, coarse = (cv2.GaussianBlur(face, (0, 0), sigma_mm / mm_per_px) for sigma_mm in (2, 8))
-    return bool(np.std(fine - coarse) >= _FAINTEST_LEVELS)
+    return bool(np.std(fine - coarse) >= _FAINTEST_LEVELS and fine.max() >= _DARKEST_LEVEL)
 
 
 def _plain_crop(backdrops: Sequence[LabelledWall], dice: Dice, side_px: int, tries: int) -> Floats:

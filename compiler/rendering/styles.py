@@ -169,7 +169,7 @@ def random_plate(dice: Dice) -> Fixture:
         dice,
         vertical=vertical,
         trunking=trunking,
-        plug_chance=dice.pick(0, 0.05, 0.05, 0.75) if style is not weatherproof else 0,
+        plug_chance=dice.weighted({0: 3, 0.05: 4, 0.6: 2, 1: 1}) if style is not weatherproof else 0,
         box_chance=_BOX_CHANCE.get(style, 0.08),
         signal_chance=0.2 if style is danish else 0.012,
         finish=finish,

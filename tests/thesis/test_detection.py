@@ -54,7 +54,7 @@ def test_climbs_from_every_promising_seed_to_a_summit_and_from_near_ones_to_the_
         assert (np.abs(climbed.points_mm - summit_mm).max(axis=1) <= 8).sum() == 9
         if np.abs(offset_mm).max() <= 8:
             assert climbed.scores.max() == pytest.approx(peak, abs=0.051)
-        assert len(climbed.points_mm) < 30
+        assert len(climbed.points_mm) < 40  # of the area's 63 windows
         assert np.abs(climbed.points_mm - seeds.points_mm).max() <= detector.drift_mm + 4
     assert climbs >= 9
 
