@@ -37,17 +37,19 @@ class View:
         x, y = x - self.left_px, y - self.top_px
         columns = _span(x, size_px[0] * step, shrink, self.pixels.shape[1])
         rows = _span(y, size_px[1] * step, shrink, self.pixels.shape[0])
-        source: cv2.typing.MatLike = self.pixels[rows, columns]
+        # Every other row is plenty for a quarter of the size, and reading them is most of the time.
+        skip = 2 if shrink >= 4 else 1
+        source: cv2.typing.MatLike = self.pixels[rows, columns][::skip]
         if grey:
             source = cv2.cvtColor(source, cv2.COLOR_BGR2GRAY)
         elif source.shape[2] == 4:
             source = cv2.cvtColor(source, cv2.COLOR_BGRA2BGR)
-        source = shrunk(source, shrink)
-        step /= shrink
+        across = shrink // skip
+        source = shrunk(source, across)
         to_source = np.array(
             [
-                [step, 0, (x - columns.start) / shrink + (step - 1) / 2],
-                [0, step, (y - rows.start) / shrink + (step - 1) / 2],
+                [step / across, 0, (x - columns.start + step / 2) / across - 0.5],
+                [0, step / shrink, (y - rows.start + (step + skip - 1) / 2) / shrink - 0.5],
             ]
         )
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
