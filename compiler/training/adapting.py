@@ -24,7 +24,7 @@ from edge.arrays import Points
 from edge.model.file import Model
 from edge.vision import learned
 from edge.vision.learned import FITTING_OUTPUT, NOT_DEVICES, CloseLook, Glance
-from edge.vision.patches import CLOSE, CONTEXT
+from edge.vision.patches import CLOSE, CONTEXT, EXPERT
 from protocol.errors import WallscanError
 
 MIN_NEW_EXAMPLES = 5
@@ -61,9 +61,8 @@ def adapt(base: Model, walls: LabelledSet, workshop: Workshop) -> Adapted:
     model, proposals_mm, out_of_reach = _within_reach(
         base, walls, {n: examples[n] for n in new_classes}, workshop
     )
-    close_look = CloseLook(model.arrays)
-    specimens = _specimens(walls, proposals_mm, classes, examples, close_look, workshop)
-    fresh = describe("Describing the examples", specimens, close_look, workshop)
+    specimens = _specimens(walls, proposals_mm, classes, examples, CloseLook(model.arrays), workshop)
+    fresh = describe("Describing the examples", specimens, model.arrays, workshop)
     kept = _without_fittings_like(Examples.kept_in(base), fresh, NOT_DEVICES + len(base.manifest.classes))
     merged = Examples(np.vstack([kept.rows, fresh.rows]), np.concatenate([kept.labels, fresh.labels]))
     verdict = fit_verdict(merged, NOT_DEVICES + len(classes), workshop)
@@ -148,7 +147,7 @@ def _specimens(
             places += [(0, point_mm) for point_mm in found_mm[hardest[:_BACKGROUND_PER_WALL]]]
         for label, point_mm in places:
             groups.setdefault(label, []).append(
-                Specimen.cut(wall.view, point_mm, [CLOSE, CONTEXT], label, real=False)
+                Specimen.cut(wall.view, point_mm, [CLOSE, CONTEXT, EXPERT], label, real=False)
             )
     rng, specimens = workshop.rng("examples"), []
     for label, group in sorted(groups.items()):

@@ -1,22 +1,31 @@
-"""Learns the filters of the glance and of the close look, in rounds of mining."""
+"""Learns the filters of the glance, the close look and the expert, in rounds of mining."""
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from compiler.datasets.labelled import LabelledWall
 from compiler.rendering.plates import FITTING, SOCKET, SWITCH
 from compiler.training.corpus import Corpus
-from compiler.training.descent import Descent
+from compiler.training.descent import Course, Descent
 from compiler.training.mining import Finder, Miner, glance_finder
+from compiler.training.pretrained import ExpertNetwork, Weights
 from compiler.training.recipe import NetworkRecipe
+from compiler.training.specimens import Specimen
 from compiler.training.towers import Arrays, CloseNetwork, GlanceNetwork
 from compiler.training.workers import Workshop
 from edge.arrays import Points
-from edge.vision.learned import CloseLook, Glance
-from edge.vision.patches import CLOSE, CONTEXT, GLANCE
+from edge.vision.learned import CloseLook, Description, Expert, Glance
+from edge.vision.patches import CLOSE, CONTEXT, EXPERT, GLANCE
 from edge.vision.screen import Screen
+from edge.vision.view import View
 
 LABELS = {FITTING: 1, SOCKET: 2, SWITCH: 3}
 _SUSPICIOUS_LOGIT = -3.0
+_GLANCE = Course("Glance: filters", [GLANCE], 20)
+_CLOSE = Course("Close look: filters", [CLOSE, CONTEXT], 12)
+_EXPERT = Course("Expert: filters", [EXPERT], 7, batch=(23, 1, 24), peak_rate=1.2e-3)
 
 
 def fit_glance(corpus: Corpus, screen: Screen, recipe: NetworkRecipe, workshop: Workshop) -> Arrays:
@@ -24,10 +33,8 @@ def fit_glance(corpus: Corpus, screen: Screen, recipe: NetworkRecipe, workshop: 
         return screen(picture.view, picture.area).points_mm
 
     miner = Miner("Glance", corpus, [GLANCE], dict.fromkeys(LABELS, 1), 36, workshop)
-    descent = Descent("Glance: filters", GlanceNetwork, recipe.steps, 20, workshop)
-    descent.add(
-        miner.from_scenes(seeds, per_scene=2) + miner.real_devices() + miner.from_photos(_anywhere, 1, 5, 0)
-    )
+    descent = Descent(_GLANCE, GlanceNetwork, recipe.steps, workshop)
+    descent.add(_first_specimens(miner, seeds, per_scene=2))
     for done in range(recipe.rounds):
         find = glance_finder(screen, Glance(descent.arrays, _SUSPICIOUS_LOGIT)) if done else seeds
         descent.add(miner.from_photos(find, recipe.photo_passes, 150, done + 1))
@@ -35,23 +42,43 @@ def fit_glance(corpus: Corpus, screen: Screen, recipe: NetworkRecipe, workshop: 
     return descent.arrays
 
 
-def fit_close_look(corpus: Corpus, proposals: Finder, recipe: NetworkRecipe, workshop: Workshop) -> Arrays:
+def fit_close_look(corpus: Corpus, proposals: Finder, recipe: NetworkRecipe, workshop: Workshop) -> Descent:
     miner = close_miner("Close look", corpus, workshop)
-    descent = Descent("Close look: filters", CloseNetwork, recipe.steps, 12, workshop)
-    descent.add(
-        miner.from_scenes(proposals, per_scene=1)
-        + miner.real_devices()
-        + miner.from_photos(_anywhere, 1, 5, 0)
-    )
+    descent = Descent(_CLOSE, CloseNetwork, recipe.steps, workshop)
+    descent.add(_first_specimens(miner, proposals, per_scene=1))
     for done in range(recipe.rounds):
         find = _still_suspicious(proposals, CloseLook(descent.arrays)) if done else proposals
         descent.add(miner.from_photos(find, recipe.photo_passes, 25, done + 1))
+        descent.run_until((done + 1) / recipe.rounds)
+    return descent
+
+
+def fit_expert(
+    corpus: Corpus,
+    proposals: Finder,
+    close: Descent,
+    weights: Weights,
+    recipe: NetworkRecipe,
+    workshop: Workshop,
+) -> Arrays:
+    """It begins with the close look's specimens, and then meets its own mistakes."""
+    miner, close_look = Miner("Expert", corpus, [EXPERT], LABELS, 30, workshop), CloseLook(close.arrays)
+    descent = Descent(_EXPERT, partial(ExpertNetwork, weights), recipe.steps, workshop)
+    descent.take_over(close)
+    for done in range(recipe.rounds):
+        if done:
+            find = _still_suspicious(proposals, partial(Expert(descent.arrays).after, close_look))
+            descent.add(miner.from_photos(find, recipe.photo_passes, 25, done + 1))
         descent.run_until((done + 1) / recipe.rounds)
     return descent.arrays
 
 
 def close_miner(title: str, corpus: Corpus, workshop: Workshop) -> Miner:
-    return Miner(title, corpus, [CLOSE, CONTEXT], LABELS, 30, workshop)
+    return Miner(title, corpus, [CLOSE, CONTEXT, EXPERT], LABELS, 30, workshop)
+
+
+def _first_specimens(miner: Miner, find: Finder, per_scene: int) -> list[Specimen]:
+    return miner.from_scenes(find, per_scene) + miner.real_devices() + miner.from_photos(_anywhere, 1, 5, 0)
 
 
 def _anywhere(picture: LabelledWall) -> Points:
@@ -60,11 +87,11 @@ def _anywhere(picture: LabelledWall) -> Points:
     return np.column_stack([across.ravel(), down.ravel()])
 
 
-def _still_suspicious(proposals: Finder, close_look: CloseLook) -> Finder:
+def _still_suspicious(proposals: Finder, look: Callable[[View, Points], Description]) -> Finder:
     def find(picture: LabelledWall) -> Points:
         points_mm = proposals(picture)
         if not len(points_mm):
             return points_mm
-        return points_mm[-close_look(picture.view, points_mm).rows[:, 0] > _SUSPICIOUS_LOGIT]
+        return points_mm[-look(picture.view, points_mm).rows[:, 0] > _SUSPICIOUS_LOGIT]
 
     return find

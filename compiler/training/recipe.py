@@ -40,12 +40,18 @@ class NetworkRecipe(Settings, frozen=True):
     rounds: Count = 1
 
 
+class ExpertRecipe(NetworkRecipe, frozen=True, kw_only=True):
+    weights: str
+    """What it starts from: a `.safetensors` file, or `OWNER/MODEL[@REVISION]` at huggingface.co."""
+
+
 class Recipe(Settings, frozen=True):
     judge: Literal["learned"]
     scenes: Annotated[int, msgspec.Meta(ge=50)]
     screen: ScreenRecipe
     glance: NetworkRecipe
     close: NetworkRecipe
+    expert: ExpertRecipe
     scoring: LearnedSettings
     prior: HeightPrior
     threshold: Probability

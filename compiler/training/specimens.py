@@ -9,17 +9,20 @@ import numpy as np
 
 from compiler.rendering.dice import Dice
 from edge.arrays import Points
-from edge.vision.patches import CLOSE, CONTEXT, GLANCE, Look
+from edge.vision.learned import patches_at
+from edge.vision.patches import CLOSE, CONTEXT, EXPERT, GLANCE, Look
 from edge.vision.view import View
 from protocol.wall import Pixels
 
-_ROOMY = {GLANCE: Look(60, 4), CLOSE: Look(100, 2), CONTEXT: Look(76, 8)}
+_COLOUR = Look(128, 2)
+_ROOMY = {GLANCE: Look(60, 4, grey=True), CONTEXT: Look(76, 8, grey=True), CLOSE: _COLOUR, EXPERT: _COLOUR}
 
 
 class Specimen(NamedTuple):
     label: int
     """0 for background."""
     crops: dict[Look, Pixels]
+    """By their own, roomier looks."""
     real: bool
     """From a photograph, and so sharper and more askew than a wall's texture."""
 
@@ -27,12 +30,23 @@ class Specimen(NamedTuple):
     def cut(
         cls, view: View, centre_mm: Points, looks: Sequence[Look], label: int, *, real: bool
     ) -> "Specimen":
-        crops = {look: view.around(centre_mm, *_ROOMY[look], grey=look != CLOSE) for look in looks}
+        crops = {
+            roomy: patches_at(view, centre_mm[None], roomy)[0] for roomy in {_ROOMY[look] for look in looks}
+        }
         return cls(label, crops, real)
 
 
-def vary(specimen: Specimen, dice: Dice, max_shift_mm: float) -> tuple[list[Pixels], Points]:
-    """The specimen's looks under one random change, and where its centre then lies from their middles."""
+def vary_all(
+    specimens: Sequence[Specimen], looks: Sequence[Look], dice: Dice, max_shift_mm: float
+) -> tuple[list[Pixels], Points]:
+    """A stack of patches for each look, and where each specimen's centre then lies from their middles."""
+    patches, centres_mm = zip(*(_vary(s, looks, dice, max_shift_mm) for s in specimens), strict=True)
+    return [np.array(stack) for stack in zip(*patches, strict=True)], np.array(centres_mm)
+
+
+def _vary(
+    specimen: Specimen, looks: Sequence[Look], dice: Dice, max_shift_mm: float
+) -> tuple[list[Pixels], Points]:
     background = specimen.label == 0
     spread = 0.1 if specimen.real else 0.04
     zoom, aspect = math.exp(dice.about(0, spread)), math.exp(dice.about(0, spread / 2))
@@ -46,8 +60,9 @@ def vary(specimen: Specimen, dice: Dice, max_shift_mm: float) -> tuple[list[Pixe
     curve = _tone_curve(dice)
 
     patches: list[Pixels] = []
-    for look, crop in specimen.crops.items():
+    for look in looks:
         roomy = _ROOMY[look]
+        crop = specimen.crops[roomy]
         linear = to_crop * (look.mm_per_px / roomy.mm_per_px)
         shift = (roomy.side_px - 1) / 2 - linear @ ((look.side_px - 1) / 2 + centre_mm / look.mm_per_px)
         flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (look.side_px, look.side_px)

@@ -1,6 +1,6 @@
 """Fits the last forest, which names a candidate from what the filters saw."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from compiler.rendering.dice import Dice
 from compiler.training.boosting import boost
 from compiler.training.export import checkpoint
-from compiler.training.specimens import Specimen, vary
+from compiler.training.specimens import Specimen, vary_all
 from compiler.training.workers import Workshop
 from edge.arrays import Floats
 from edge.model.file import Model
-from edge.vision.learned import LOGITS, CloseLook
+from edge.vision.learned import LOGITS, CloseLook, Expert
+from edge.vision.patches import CLOSE, CONTEXT, EXPERT
 
 _BATCH = 64
 _SHIFT_MM = 6
@@ -37,14 +38,15 @@ class Examples(NamedTuple):
 
 
 def describe(
-    title: str, specimens: Sequence[Specimen], close_look: CloseLook, workshop: Workshop
+    title: str, specimens: Sequence[Specimen], filters: Mapping[str, NDArray[Any]], workshop: Workshop
 ) -> Examples:
     """Each specimen under one random change. Repeat a specimen to get more."""
+    close_look, expert = CloseLook(filters), Expert(filters)
 
     def rows(number: int, rng: np.random.Generator) -> Floats:
         batch = specimens[number * _BATCH : (number + 1) * _BATCH]
-        close, context = zip(*(vary(specimen, Dice(rng), _SHIFT_MM)[0] for specimen in batch), strict=True)
-        return close_look.describe(np.array(close), np.array(context)).rows
+        (close, context, wide), _ = vary_all(batch, [CLOSE, CONTEXT, EXPERT], Dice(rng), _SHIFT_MM)
+        return expert.revise(close_look.describe(close, context), wide.__getitem__).rows
 
     batches = workshop.each(title, -(-len(specimens) // _BATCH), rows)
     # Rounded as a model file keeps them, so that fitting to the kept ones gives the same forest.

@@ -47,15 +47,28 @@ def _store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     return types.void(array, index, lanes), emit
 
 
+def _spread(builder: Any, value: Any) -> Any:
+    if value.type == _VECTOR:
+        return value
+    first = builder.insert_element(_VECTOR(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+
 def _add_product(_: Any, total: Any, factor: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), args[1], ir.IntType(32)(0))
-        spread = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
         function_type = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
         fused = cgutils.get_or_insert_function(builder.module, function_type, f"llvm.fmuladd.v{LANES}f32")
-        return builder.call(fused, [spread, args[2], args[0]])
+        return builder.call(fused, [_spread(builder, args[1]), args[2], args[0]])
 
-    return _LANES(total, types.float32, lanes), emit
+    return _LANES(total, factor, lanes), emit
+
+
+def _at_least(_: Any, lanes: Any, floor: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        floors = _spread(builder, args[1])
+        return builder.select(builder.fcmp_ordered(">", args[0], floors), args[0], floors)
+
+    return _LANES(lanes, floor), emit
 
 
 load: Any = intrinsic(_load)
@@ -63,4 +76,6 @@ load: Any = intrinsic(_load)
 store: Any = intrinsic(_store)
 """`store(array, index, lanes)`."""
 add_product: Any = intrinsic(_add_product)
-"""`add_product(total, factor, lanes)`: `total + factor * lanes`, for a scalar factor."""
+"""`add_product(total, factor, lanes)`: `total + factor * lanes`, for a float32 factor or lanes of them."""
+at_least: Any = intrinsic(_at_least)
+"""`at_least(lanes, floor)`: each lane, or the float32 `floor` if that is greater."""

@@ -1,19 +1,19 @@
 """The default judge: learned filters describe each candidate, and a forest names it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.arrays import Floats, Points, kernel
+from edge.arrays import Floats, Mask, Points, kernel
 from edge.model.file import Model
 from edge.model.forest import Forests
 from edge.model.manifest import Positive, Settings
 from edge.vision.judge import Area, Seeds, Verdicts
 from edge.vision.network import Network
-from edge.vision.patches import CLOSE, CONTEXT, GLANCE, describe_colour, describe_grey
+from edge.vision.patches import CLOSE, CONTEXT, DESCRIBERS, EXPERT, GLANCE, Look
 from edge.vision.peaks import local_maxima
 from edge.vision.prior import height_weights
 from edge.vision.view import View
@@ -27,12 +27,12 @@ FITTING_OUTPUT, NOT_DEVICES = 1, 2
 
 LOGITS = 4
 SHIFT_UNIT_MM = 16
-"""Both networks end in (dx, dy) to the device's centre in this unit, then their logits."""
+"""The networks end in (dx, dy) to the device's centre in this unit, then their logits."""
 _GLANCE_SHIFT_MM, _CLOSE_SHIFT_MM = 24, 12
 _SAME_SPOT_MM = 20.0
-_PLAINLY_BACKGROUND, _UNDECIDED = 3.5, 3.0  # log-odds
-_ZOOMS = 0.88, 1.13
-_BATCH = 16  # keeps a layer's activations in the processor's cache
+_ASK_BELOW, _MIRROR_BELOW = 4.0, 2.0  # leads, in logits
+_EXPERT_SHARE = np.float32(0.7)
+_BATCH_PX = 50_000  # keeps a layer's activations in the processor's cache
 
 
 class LearnedSettings(Settings, frozen=True):
@@ -47,14 +47,12 @@ class Glance:
     """A small network that moves seeds onto what they suspect, and drops most of them."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]], threshold: float) -> None:
-        self._network = Network("glance", arrays, rectify_last=False)
+        self._network = Network("glance", arrays)
         self._threshold = threshold
 
     def __call__(self, seeds: Seeds) -> Points:
         corners_px = (seeds.points_mm - seeds.corner_mm - GLANCE.side_mm / 2) / GLANCE.mm_per_px
-        patches = _cut(seeds.picture, corners_px, GLANCE.side_px)
-        batches = range(0, max(len(patches), 1), 4 * _BATCH)
-        outputs = np.concatenate([self._network(describe_grey(patches[n : n + 4 * _BATCH])) for n in batches])
+        outputs = _run(self._network, GLANCE, _cut(seeds.picture, corners_px, GLANCE.side_px))
         passed = outputs[:, 2] >= self._threshold
         outputs = outputs[passed].astype(np.float64)
         points_mm = seeds.points_mm[passed] + _shifts_mm(outputs, _GLANCE_SHIFT_MM)
@@ -79,50 +77,47 @@ class CloseLook:
     """Two networks, on a candidate and on the half metre round it, and a third that joins them."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        self._close, self._context = Network("close", arrays), Network("context", arrays)
-        self._joint = Network("joint", arrays, rectify_last=False)
+        self._close, self._context, self._joint = (Network(n, arrays) for n in ("close", "context", "joint"))
 
     def __call__(self, view: View, points_mm: Points) -> Description:
-        return self.describe(*_patches(view, points_mm, zoom=1))
-
-    def reconsider(self, view: View, points_mm: Points, first: Description) -> Description:
-        """Look at the undecided again from nearer and farther, since a texture's scale is often rough."""
-        undecided = np.abs(first.rows[:, 0]) < _UNDECIDED
-        if not undecided.any():
-            return first
-        centres_mm = (points_mm + first.shifts_mm)[undecided]
-        opinions = [self.describe(*_patches(view, centres_mm, zoom)).logits for zoom in _ZOOMS]
-        logits = first.logits.copy()
-        logits[undecided] = np.mean([logits[undecided], *opinions], axis=0)
-        return first._replace(logits=logits)
+        return self.describe(patches_at(view, points_mm, CLOSE), patches_at(view, points_mm, CONTEXT))
 
     def describe(self, close: Pixels, context: Pixels) -> Description:
-        """What is not plainly background is looked at in a mirror too, and the two opinions are averaged."""
-        shifts_mm, logits, traits = self._look(close, context)
-        again = logits[:, 0] - logits[:, 1:].max(axis=1) < _PLAINLY_BACKGROUND
-        if again.any():
-            mirrored = self._look(*(np.ascontiguousarray(look[again, :, ::-1]) for look in (close, context)))
-            shifts_mm[again] = (shifts_mm[again] + mirrored.shifts_mm * (-1, 1)) / 2
-            logits[again] = (logits[again] + mirrored.logits) / 2
-        return Description(shifts_mm, logits, traits)
-
-    def _look(self, close: Pixels, context: Pixels) -> Description:
-        traits = np.vstack(
-            [
-                self._traits(close[n : n + _BATCH], context[n : n + _BATCH])
-                for n in range(0, len(close), _BATCH)
-            ]
-        )
+        traits = np.hstack([_run(self._close, CLOSE, close), _run(self._context, CONTEXT, context)])
         outputs = self._joint(traits[:, None, None])
         return Description(_shifts_mm(outputs, _CLOSE_SHIFT_MM), outputs[:, 2 : 2 + LOGITS], traits)
 
-    def _traits(self, close: Pixels, context: Pixels) -> Floats:
-        return np.hstack([self._close(describe_colour(close)), self._context(describe_grey(context))])
+
+class Expert:
+    """A deep network that has learned from a million photographs. It is asked about the hard cases alone."""
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self._network = Network("expert", arrays)
+
+    def after(self, close_look: CloseLook, view: View, points_mm: Points) -> Description:
+        first = close_look(view, points_mm)
+        centres_mm = points_mm + first.shifts_mm
+        return self.revise(first, lambda asked: patches_at(view, centres_mm[asked], EXPERT))
+
+    def revise(self, first: Description, patches_of: Callable[[Mask], Pixels]) -> Description:
+        """`first`, with the expert's opinion mixed in where it is unsure."""
+        asked = _lead(first.logits) < _ASK_BELOW
+        if not asked.any():
+            return first
+        patches, logits = patches_of(asked), first.logits.copy()
+        opinions = self._logits(patches)
+        if (again := _lead(_mixed(logits[asked], opinions)) < _MIRROR_BELOW).any():
+            opinions[again] = (opinions[again] + self._logits(patches[again, :, ::-1].copy())) / 2
+        logits[asked] = _mixed(logits[asked], opinions)
+        return first._replace(logits=logits)
+
+    def _logits(self, patches: Pixels) -> Floats:
+        return _run(self._network, EXPERT, patches)[:, 2 : 2 + LOGITS]
 
 
 class LearnedJudge:
     drift_mm = float(_GLANCE_SHIFT_MM + _CLOSE_SHIFT_MM)
-    reach_mm = drift_mm + CONTEXT.side_mm / 2 * max(_ZOOMS) + CONTEXT.mm_per_px
+    reach_mm = _GLANCE_SHIFT_MM + CONTEXT.side_mm / 2 + 2 * CONTEXT.mm_per_px
 
     def __init__(self, model: Model, forests: Forests) -> None:
         self._manifest = model.manifest
@@ -133,7 +128,7 @@ class LearnedJudge:
         try:
             self._settings = msgspec.convert(model.manifest.judge.settings, LearnedSettings)
             self.glance = Glance(model.arrays, self._settings.glance_threshold)
-            self.close_look = CloseLook(model.arrays)
+            self.close_look, self.expert = CloseLook(model.arrays), Expert(model.arrays)
             self._forest = forests[FOREST]
         except (KeyError, ValueError) as error:
             raise WallscanError(f"the model is damaged: {error}") from None
@@ -144,7 +139,7 @@ class LearnedJudge:
         points_mm = self.glance(seeds)
         if not len(points_mm):
             return Verdicts(points_mm, np.empty((0, len(self._manifest.classes))))
-        description = self.close_look.reconsider(view, points_mm, self.close_look(view, points_mm))
+        description = self.expert.after(self.close_look, view, points_mm)
         points_mm = points_mm + description.shifts_mm
         chances = self._forest(description.rows).astype(np.float64) + 1e-9
         # The prior shifts the odds by a bounded factor, so it cannot hide a clear device.
@@ -156,12 +151,23 @@ class LearnedJudge:
         return Verdicts(points_mm, calibrated / (1 + calibrated))
 
 
-def _patches(view: View, points_mm: Points, zoom: float) -> tuple[Pixels, Pixels]:
-    close = [view.around(point, CLOSE.side_px, CLOSE.mm_per_px * zoom) for point in points_mm]
-    context = [
-        view.around(point, CONTEXT.side_px, CONTEXT.mm_per_px * zoom, grey=True) for point in points_mm
-    ]
-    return np.array(close), np.array(context)
+def patches_at(view: View, points_mm: Points, look: Look) -> Pixels:
+    return np.array([view.around(point, look.side_px, look.mm_per_px, grey=look.grey) for point in points_mm])
+
+
+def _run(network: Network, look: Look, patches: Pixels) -> Floats:
+    size, describe = _BATCH_PX // look.side_px**2, DESCRIBERS[look]
+    return np.vstack([network(describe(patches[n : n + size])) for n in range(0, max(len(patches), 1), size)])
+
+
+def _lead(logits: Floats) -> Floats:
+    """By how much the likeliest answer leads the next."""
+    ranked = np.sort(logits, axis=1)
+    return ranked[:, -1] - ranked[:, -2]
+
+
+def _mixed(first: Floats, expert: Floats) -> Floats:
+    return first + (expert - first) * _EXPERT_SHARE
 
 
 def _shifts_mm(outputs: NDArray[np.floating[Any]], limit_mm: float) -> Points:

@@ -1,41 +1,65 @@
-"""Runs a stack of learned filters: unpadded square convolutions with rectifiers between them."""
+"""Runs a stack of learned filters."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from edge.arrays import Floats, kernel
-from edge.vision.lanes import LANES, add_product, load, store
+from edge.vision.lanes import LANES, add_product, at_least, load, store
 from protocol.errors import WallscanError
 
 _PIXELS = 6  # 6 × 16 running sums, a weight and an input fill AVX2's registers
+_LONGEST_SHORTCUT = 4
+_UNRECTIFIED = np.finfo(np.float32).min
 
 
 class Network:
-    """Reads `NAME.N.weights` (side × side × inputs × outputs), `NAME.N.biases` and `NAME.strides`."""
+    """Reads `NAME.N.weights`, `NAME.N.biases` and `NAME.layers`.
 
-    def __init__(self, name: str, arrays: Mapping[str, NDArray[Any]], *, rectify_last: bool = True) -> None:
-        strides: Sequence[int] = arrays[f"{name}.strides"].tolist()
+    Weights of side × side × inputs × outputs are a full convolution, which is not padded. Weights of
+    side × side × channels filter each channel by itself, padded with zeros to keep the size.
+    A row of `NAME.layers` is a stride, whether the output is rectified, and a shortcut: the output has the
+    input of the last so many layers added to it.
+    """
+
+    def __init__(self, name: str, arrays: Mapping[str, NDArray[Any]]) -> None:
         self._layers = []
-        for number, stride in enumerate(strides):
+        for number, (stride, rectified, shortcut) in enumerate(arrays[f"{name}.layers"].tolist()):
             weights, biases = (
                 arrays[f"{name}.{number}.{part}"].astype(np.float32) for part in ("weights", "biases")
             )
-            side, _, inputs, outputs = weights.shape
-            if outputs % LANES or biases.shape != (outputs,) or weights.shape[1] != side or stride < 1:
+            joined = stride >= 1 and 0 <= shortcut <= min(number + 1, _LONGEST_SHORTCUT)
+            if not (joined and _well_shaped(weights, biases)):
                 raise WallscanError(f"the model's {name} filters are damaged")
-            # Each group of 16 outputs reads its weights in one straight run.
-            grouped = weights.reshape(side, side * inputs, outputs // LANES, LANES).transpose(2, 0, 1, 3)
-            floor = 0.0 if rectify_last or number < len(strides) - 1 else float(np.finfo(np.float32).min)
-            self._layers.append((np.ascontiguousarray(grouped), biases, stride, np.float32(floor)))
+            run = _convolve if weights.ndim == 4 else _convolve_each_channel
+            if weights.ndim == 4:  # each group of 16 outputs reads its weights in one straight run
+                weights = weights.reshape(len(weights), -1, len(biases) // LANES, LANES).transpose(2, 0, 1, 3)
+            floor = np.float32(0) if rectified else _UNRECTIFIED
+            self._layers.append((run, (np.ascontiguousarray(weights), biases, stride, floor), shortcut))
 
     def __call__(self, images: Floats) -> Floats:
         """Images × rows × columns × channels in; images × outputs out."""
-        for layer in self._layers:
-            images = _convolve(images, *layer)
+        inputs = []
+        for run, layer, shortcut in self._layers:
+            inputs.append(images)
+            images = run(images, *layer)
+            if shortcut:
+                if images.shape != inputs[-shortcut].shape:
+                    raise WallscanError("the model's filters do not fit their input")
+                images += inputs[-shortcut]
+            del inputs[:-_LONGEST_SHORTCUT]
         return images.reshape(len(images), images.shape[1] * images.shape[2] * images.shape[3])
+
+
+def _well_shaped(weights: Floats, biases: Floats) -> bool:
+    """Kernels do not check bounds, and a model file may come from anyone."""
+    if weights.ndim not in (3, 4) or not weights.size:
+        return False
+    side, width, *_, outputs = weights.shape
+    centred = weights.ndim == 4 or side % 2 == 1
+    return centred and width == side and biases.shape == (outputs,) and not outputs % LANES
 
 
 @kernel
@@ -71,7 +95,31 @@ def _convolve(images: Floats, weights: Floats, biases: Floats, stride: int, floo
                     sum5 = add_product(sum5, source[at5 + offset], weight)
                     weight_at += LANES
             for pixel, total in enumerate((sum0, sum1, sum2, sum3, sum4, sum5)):
-                store(out, (first + pixel) * outputs + group * LANES, total)
-    for at in range(len(out)):
-        out[at] = max(out[at], floor)
+                store(out, (first + pixel) * outputs + group * LANES, at_least(total, floor))
     return out[: pixels * outputs].reshape(count, rows, columns, outputs)
+
+
+@kernel
+def _convolve_each_channel(
+    images: Floats, weights: Floats, biases: Floats, stride: int, floor: np.float32
+) -> Floats:
+    count, height, width, channels = images.shape
+    side, margin = len(weights), len(weights) // 2
+    if channels != len(biases):
+        raise WallscanError("the model's filters do not fit their input")
+    rows, columns = (height - 1) // stride + 1, (width - 1) // stride + 1
+    out = np.empty((count, rows, columns, channels), np.float32)
+    at = 0
+    for image in range(count):
+        for top in range(-margin, height - margin, stride):
+            for left in range(-margin, width - margin, stride):
+                for channel in range(0, channels, LANES):
+                    total = load(biases, channel)
+                    for y in range(max(top, 0), min(top + side, height)):
+                        for x in range(max(left, 0), min(left + side, width)):
+                            values = load(images, ((image * height + y) * width + x) * channels + channel)
+                            weight = load(weights, ((y - top) * side + x - left) * channels + channel)
+                            total = add_product(total, values, weight)
+                    store(out, at, at_least(total, floor))
+                    at += LANES
+    return out

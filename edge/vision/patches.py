@@ -1,4 +1,4 @@
-"""The three looks that the learned filters take at a candidate, made ready for them."""
+"""The looks that the learned filters take at a candidate, made ready for them."""
 
 from typing import NamedTuple
 
@@ -12,15 +12,17 @@ from protocol.wall import Pixels
 class Look(NamedTuple):
     side_px: int
     mm_per_px: float
+    grey: bool = False
 
     @property
     def side_mm(self) -> float:
         return self.side_px * self.mm_per_px
 
 
-GLANCE = Look(40, 4)
+GLANCE = Look(40, 4, grey=True)
 CLOSE = Look(64, 2.5)
-CONTEXT = Look(64, 8)
+CONTEXT = Look(64, 8, grey=True)
+EXPERT = Look(103, 2.2)
 
 GREY_CHANNELS, COLOUR_CHANNELS = 2, 4
 
@@ -68,6 +70,34 @@ def describe_colour(patches: Pixels) -> Floats:
             channels[first], channels[first + 1] = _contrasts(light[at] - middle, gain)
             channels[first + 2], channels[first + 3] = _TWO * redness[at], _TWO * blueness[at]
     return out
+
+
+@kernel
+def describe_photograph(patches: Pixels) -> Floats:
+    """Patches × side × side × BGR, in and out: as filters that have learned from photographs expect them."""
+    count, side, _, _ = patches.shape
+    out = np.empty(patches.shape, np.float32)
+    for patch in range(count):
+        middle = patches[patch, side // 4 : side - side // 4, side // 4 : side - side // 4].copy().ravel()
+        total = squares = 0
+        for level in middle:
+            total += np.int64(level)
+            squares += np.int64(level) * np.int64(level)
+        mean = total / len(middle)
+        spread = np.sqrt(max(squares / len(middle) - mean * mean, 0))
+        values = (3 * np.tanh((np.arange(256) - mean) / (3.75 * (spread + 6)))).astype(np.float32)
+        levels, channels = patches[patch].ravel(), out[patch].ravel()
+        for at in range(len(levels)):
+            channels[at] = values[levels[at]]
+    return out
+
+
+DESCRIBERS = {
+    GLANCE: describe_grey,
+    CLOSE: describe_colour,
+    CONTEXT: describe_grey,
+    EXPERT: describe_photograph,
+}
 
 
 @kernel

@@ -29,28 +29,37 @@ def photos(tmp_path):
     return folder
 
 
-def test_a_small_recipe_trains_a_cascade_that_runs(photos, tmp_path, capsys):
-    pytest.importorskip("torch")
+@pytest.fixture
+def weights(tmp_path, monkeypatch):
+    """Untrained, under timm's names, where the small recipe looks for them."""
+    torch = pytest.importorskip("torch")
+    from safetensors.torch import save_file
+
+    from compiler.training.pretrained import backbone
+    from compiler.training.towers import Tower
+
+    torch.manual_seed(0)
+    tower = Tower(3, [layer for *_, layer in backbone()])
+    tensors = {
+        f"{name}.{key}": tensor
+        for (*names, _), stage in zip(backbone(), tower.stages, strict=True)
+        for name, module in zip(names, stage, strict=True)
+        for key, tensor in module.state_dict().items()
+    }
+    monkeypatch.chdir(tmp_path)
+    save_file(tensors, "expert.safetensors")
+    return tensors
+
+
+def train_small(photos, out):
+    options = ["--recipe", str(SMALL_RECIPE), "--workers", "1", "--seed", "3"]
+    return main(["train", "--photos", str(photos), "--out", str(out), *options])
+
+
+def test_a_small_recipe_trains_a_cascade_that_runs(photos, weights, tmp_path, capsys):
     out = tmp_path / "small.model"
-    assert (
-        main(
-            [
-                "train",
-                "--photos",
-                str(photos),
-                "--recipe",
-                str(SMALL_RECIPE),
-                "--out",
-                str(out),
-                "--workers",
-                "1",
-                "--seed",
-                "3",
-            ]
-        )
-        == 0
-    )
-    assert "Close look: filters" in capsys.readouterr().err
+    assert train_small(photos, out) == 0
+    assert "Expert: filters" in capsys.readouterr().err
     detector, wall = load_detector(out), render_wall(0, 800, 800, [Frame(400, 400, ["socket"])])
     assert detector.model.manifest.recipe["seed"] == 3
     verdicts = detector.judge(wall.view, wall.area, detector.screen(wall.view, wall.area))
@@ -58,16 +67,33 @@ def test_a_small_recipe_trains_a_cascade_that_runs(photos, tmp_path, capsys):
     assert np.linalg.norm(verdicts.points_mm - 400, axis=1).min() < 30
 
 
-def test_exported_filters_answer_as_pytorch_does():
-    torch = pytest.importorskip("torch")
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(None, "cannot read"), (b"<html>", "cannot read"), (b"\2\0\0\0\0\0\0\0{}", "does not hold")],
+)
+def test_wrong_weights_are_refused_before_training_begins(photos, weights, tmp_path, capsys, content, cause):
+    (path := Path("expert.safetensors")).unlink()
+    if content:
+        path.write_bytes(content)
+    assert train_small(photos, tmp_path / "small.model") == 1
+    said = capsys.readouterr().err
+    assert cause in said and "Rendering" not in said
+
+
+@pytest.mark.parametrize(("name", "shape"), [("glance", (5, 2, 40, 40)), ("expert", (5, 3, 103, 103))])
+def test_exported_filters_answer_as_pytorch_does(weights, name, shape):
+    import torch
+
+    from compiler.training.pretrained import ExpertNetwork
     from compiler.training.towers import GlanceNetwork, export_arrays
 
-    torch.manual_seed(0)
-    network, images = GlanceNetwork(), torch.randn(5, 2, 40, 40) * 2 + 1
-    network(images)  # moves the normalisations' statistics off their trivial start
-    ours = Network("glance", export_arrays(network), rectify_last=False)
-    expected = network.glance(images).flatten(1).detach().numpy()
-    np.testing.assert_allclose(ours(images.permute(0, 2, 3, 1).contiguous().numpy()), expected, atol=1e-4)
+    network = GlanceNetwork() if name == "glance" else ExpertNetwork(weights)
+    images = torch.randn(shape) * 2 + 1
+    for _ in range(20):
+        network.train()(images)  # moves the normalisations' statistics off their trivial start
+    ours = Network(name, export_arrays(network))(images.permute(0, 2, 3, 1).contiguous().numpy())
+    expected = getattr(network, name)(images).flatten(1).detach().numpy()
+    assert np.abs(ours - expected).max() < 0.05 * expected.std(axis=0).mean()  # weights are stored in 16 bits
 
 
 @pytest.mark.parametrize("classes", [2, 4])

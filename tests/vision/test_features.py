@@ -8,7 +8,7 @@ from edge.model.manifest import HeightBand, HeightPrior
 from edge.vision.channels import CHANNEL_COUNT, integral_channels
 from edge.vision.judge import Area
 from edge.vision.network import Network
-from edge.vision.patches import describe_colour, describe_grey
+from edge.vision.patches import describe_colour, describe_grey, describe_photograph
 from edge.vision.peaks import local_maxima
 from edge.vision.prior import height_weights
 from edge.vision.screen import Windows
@@ -82,27 +82,59 @@ def test_patches_are_described_as_stored_models_expect(seed):
     )
 
 
+@given(seeds)
+def test_photographs_are_described_as_stored_models_expect(seed):
+    patch = np.random.default_rng(seed).integers(0, 256, (17, 17, 3), np.uint8)
+    middle = patch[4:13, 4:13]
+    expected = 3 * np.tanh((patch - middle.mean()) / (middle.std() + 6) * 0.8 / 3)
+    np.testing.assert_allclose(describe_photograph(patch[None])[0], expected, atol=1e-4)
+
+
+def one_layer(weights, biases, stride=1, rectified=True, shortcut=0):
+    layers = np.array([[stride, rectified, shortcut]])
+    return Network("n", {"n.layers": layers, "n.0.weights": weights, "n.0.biases": biases})
+
+
 @given(seeds, st.integers(0, 3), st.integers(1, 4), st.integers(1, 2), st.booleans())
 def test_convolution_matches_its_definition(seed, count, side, stride, rectify):
     rng = np.random.default_rng(seed)
     images = rng.normal(size=(count, 7, 9, 3)).astype(np.float32)
     weights, biases = rng.normal(size=(side, side, 3, 32)), rng.normal(size=32)
-    network = Network(
-        "n",
-        {"n.strides": np.array([stride]), "n.0.weights": weights, "n.0.biases": biases},
-        rectify_last=rectify,
-    )
     windows = sliding_window_view(images, (side, side), (1, 2))[:, ::stride, ::stride]
     expected = np.einsum("nyxcij,ijco->nyxo", windows, weights) + biases
-    np.testing.assert_allclose(
-        network(images).ravel(), (expected.clip(0) if rectify else expected).ravel(), atol=1e-4
+    found = one_layer(weights, biases, stride, rectify)(images)
+    np.testing.assert_allclose(found.ravel(), (expected.clip(0) if rectify else expected).ravel(), atol=1e-4)
+
+
+@given(seeds, st.integers(1, 6), st.sampled_from([1, 3, 5]), st.sampled_from([(1, 0), (1, 1), (2, 0)]))
+def test_filters_of_single_channels_match_their_definition(seed, rows, side, stride_and_shortcut):
+    rng, (stride, shortcut), margin = np.random.default_rng(seed), stride_and_shortcut, (side // 2,)
+    images = rng.normal(size=(2, rows, 7, 32)).astype(np.float32)
+    weights, biases = rng.normal(size=(side, side, 32)), rng.normal(size=32)
+    padded = np.pad(images, [(0,), margin, margin, (0,)])
+    windows = sliding_window_view(padded, (side, side), (1, 2))[:, ::stride, ::stride]
+    expected = (np.einsum("nyxcij,ijc->nyxc", windows, weights) + biases).clip(0) + (
+        images if shortcut else 0
     )
+    found = one_layer(weights, biases, stride, shortcut=shortcut)(images)
+    np.testing.assert_allclose(found.ravel(), expected.ravel(), atol=1e-4)
 
 
-def test_filters_that_do_not_fit_are_refused_before_memory_is_read():
-    arrays = {"n.strides": np.array([1]), "n.0.weights": np.ones((3, 3, 4, 16)), "n.0.biases": np.ones(16)}
-    with pytest.raises(WallscanError, match="do not fit"):
-        Network("n", arrays)(np.ones((1, 5, 5, 2), np.float32))
+@pytest.mark.parametrize(
+    ("shape", "shortcut"),
+    [
+        ((3, 3, 4, 16), 0),
+        ((7, 7, 32, 16), 0),
+        ((3, 3, 16), 0),
+        ((2, 2, 32), 0),
+        ((3, 3, 32, 32), 1),
+        ((1, 1, 32), 2),
+        ((16,), 0),
+    ],
+)
+def test_filters_that_do_not_fit_are_refused_before_memory_is_read(shape, shortcut):
+    with pytest.raises(WallscanError, match=r"do not fit|damaged"):
+        one_layer(np.ones(shape), np.ones(shape[-1]), shortcut=shortcut)(np.ones((1, 5, 5, 32), np.float32))
 
 
 @given(st.floats(0.3, 6), st.sampled_from([2.5, 4, 8]), st.floats(100, 140), st.floats(100, 140))
