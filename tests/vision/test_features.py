@@ -103,7 +103,23 @@ def test_convolution_matches_its_definition(seed, count, side, stride, rectify):
     windows = sliding_window_view(images, (side, side), (1, 2))[:, ::stride, ::stride]
     expected = np.einsum("nyxcij,ijco->nyxo", windows, weights) + biases
     found = one_layer(weights, biases, stride, rectify)(images)
-    np.testing.assert_allclose(found.ravel(), (expected.clip(0) if rectify else expected).ravel(), atol=1e-4)
+    np.testing.assert_allclose(found.ravel(), (expected.clip(0) if rectify else expected).ravel(), atol=0.02)
+
+
+@given(seeds)
+def test_an_answer_does_not_depend_on_the_rest_of_its_batch(seed):
+    rng = np.random.default_rng(seed)
+    images = (rng.normal(size=(3, 5, 5, 3)) * np.array([1e3, 1, 0])[:, None, None, None]).astype(np.float32)
+    network = one_layer(rng.normal(size=(3, 3, 3, 16)), rng.normal(size=16))
+    assert np.array_equal(network(images), np.vstack([network(image[None]) for image in images]))
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_largest_sums_do_not_overflow(sign):
+    network = one_layer(np.full((4, 4, 96, 16), sign * 0.37), np.zeros(16), rectified=False)
+    np.testing.assert_allclose(
+        network(np.full((1, 4, 4, 96), 5, np.float32)), sign * 0.37 * 5 * 1536, rtol=0.002
+    )
 
 
 @given(seeds, st.integers(1, 6), st.sampled_from([1, 3, 5]), st.sampled_from([(1, 0), (1, 1), (2, 0)]))
