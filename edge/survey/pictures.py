@@ -6,11 +6,11 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
+from edge.survey.photos import to_jpeg
 from protocol.status import Patch
 from protocol.wall import Pixels, Rect, Wall
 
 PICTURE_MM_PER_PX = 16
-JPEG_QUALITY = 80
 
 
 def picture_size(wall: Wall) -> tuple[int, int]:
@@ -27,8 +27,7 @@ def make_patch(wall: Wall, part: Rect, pixels: Pixels) -> Patch:
     small = cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR)
     if small.shape[2] == 4:
         small = np.where(small[..., 3:] > 0, small[..., :3], 0)
-    _, jpeg = cv2.imencode(".jpg", small, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))
-    return Patch(left, top, jpeg.tobytes())
+    return Patch(left, top, to_jpeg(np.asarray(small, np.uint8)))
 
 
 def compose(wall: Wall, patches: Iterable[Patch]) -> Pixels:
