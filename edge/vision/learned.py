@@ -30,7 +30,8 @@ SHIFT_UNIT_MM = 16
 """The networks end in (dx, dy) to the device's centre in this unit, then their logits."""
 _GLANCE_SHIFT_MM, _CLOSE_SHIFT_MM = 24, 12
 _SAME_SPOT_MM = 20.0
-_ASK_BELOW, _MIRROR_BELOW = 4.0, 2.0  # leads, in logits
+_ASK_BELOW, _AGAIN_BELOW = 4.0, 3.0  # leads, in logits
+_FARTHER = [EXPERT._replace(mm_per_px=mm) for mm in (2.5, 2.8)]
 _EXPERT_SHARE = np.float32(0.7)
 _BATCH_PX = 50_000  # keeps a layer's activations in the processor's cache
 
@@ -95,20 +96,21 @@ class Expert:
         self._network = Network("expert", arrays)
 
     def after(self, close_look: CloseLook, view: View, points_mm: Points) -> Description:
+        """What stays in doubt is seen twice more from farther off, since a scale is often rough."""
         first = close_look(view, points_mm)
         centres_mm = points_mm + first.shifts_mm
-        return self.revise(first, lambda asked: patches_at(view, centres_mm[asked], EXPERT))
+        revised = self.revise(first, lambda asked: patches_at(view, centres_mm[asked], EXPERT))
+        if (again := _lead(revised.logits) < _AGAIN_BELOW).any():
+            far, farther = (patches_at(view, centres_mm[again], look) for look in _FARTHER)
+            opinions = (self._logits(far[:, :, ::-1].copy()) + self._logits(farther)) / 2
+            revised.logits[again] = (revised.logits[again] + 2 * _mixed(first.logits[again], opinions)) / 3
+        return revised
 
     def revise(self, first: Description, patches_of: Callable[[Mask], Pixels]) -> Description:
         """`first`, with the expert's opinion mixed in where it is unsure."""
-        asked = _lead(first.logits) < _ASK_BELOW
-        if not asked.any():
-            return first
-        patches, logits = patches_of(asked), first.logits.copy()
-        opinions = self._logits(patches)
-        if (again := _lead(_mixed(logits[asked], opinions)) < _MIRROR_BELOW).any():
-            opinions[again] = (opinions[again] + self._logits(patches[again, :, ::-1].copy())) / 2
-        logits[asked] = _mixed(logits[asked], opinions)
+        logits = first.logits.copy()
+        if (asked := _lead(logits) < _ASK_BELOW).any():
+            logits[asked] = _mixed(logits[asked], self._logits(patches_of(asked)))
         return first._replace(logits=logits)
 
     def _logits(self, patches: Pixels) -> Floats:
