@@ -21,6 +21,8 @@ from edge.vision.thesis.picture import WHOLE_PATCH, Picture
 from edge.vision.thesis.templates import Pca
 
 STEPS_PER_DEVIATION = 16
+STRICTER_LOGITS = 1.5
+"""Added to the screen's last threshold: a seed costs this judge a hundred times what it costs the default."""
 
 
 def train(recipe: dict[str, Any], photos: Path, seed: int, progress: Progress, workers: int = 1) -> Model:
@@ -62,6 +64,8 @@ def with_screen(model: Model, donor: Model | None) -> Model:
     forests, arrays = {FOREST: model.forests[FOREST]}, dict(FeaturePool.of(model).arrays)
     screen = donor.manifest.screen if donor else None
     if donor and screen:
+        *earlier, last = screen.stages
+        screen = replace(screen, stages=[*earlier, replace(last, threshold=last.threshold + STRICTER_LOGITS)])
         forests |= {stage.name: donor.forests[stage.name] for stage in screen.stages}
         arrays |= {stage.name: donor.arrays[stage.name] for stage in screen.stages}
     return Model(replace(model.manifest, screen=screen), forests, arrays)
