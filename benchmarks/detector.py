@@ -22,6 +22,7 @@ from edge.textures import decode_image, find_textures
 PEERS_FOLDER = Path(__file__).with_name("peers")
 PEERS = ("openvino", "onnxruntime", "hog")
 WARM_UP_WALLS = 3
+SMALL_M2, SMALL_ROUNDS = 100, 7
 
 
 def add_peers_option(parser):
@@ -64,6 +65,14 @@ def measure(textures, detector, python):
     return np.array(areas_m2), seconds | {"Only decoding the files": decoding}
 
 
+def measure_steadily(textures, detector, python):
+    """A small folder is over in a blink, so all take it several times in turn, and the median counts."""
+    areas_m2, first = measure(textures, detector, python)
+    more = SMALL_ROUNDS - 1 if areas_m2.sum() < SMALL_M2 else 0
+    rounds = [first, *(measure(textures, detector, python)[1] for _ in range(more))]
+    return areas_m2, {title: np.median([each[title] for each in rounds], axis=0) for title in first}
+
+
 def report(folder, areas_m2, seconds):
     print(f"\n### {folder}: {len(areas_m2)} walls, {areas_m2.sum():.0f} m²\n")
     print("| | m²/s | ms/m² | median wall, ms/m² | p99 wall, ms/m² | time ÷ wallscan's |")
@@ -92,7 +101,7 @@ def main():
         process.cpu_affinity(process.cpu_affinity()[-1:])
     print(f"One core, {platform.platform()}, Python {platform.python_version()}, OpenCV {cv2.__version__}")
     for folder in args.folders:
-        report(folder, *measure(find_textures([folder])[:: args.every], detector, python))
+        report(folder, *measure_steadily(find_textures([folder])[:: args.every], detector, python))
 
 
 if __name__ == "__main__":

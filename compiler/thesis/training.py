@@ -21,7 +21,7 @@ from edge.vision.thesis.picture import WHOLE_PATCH, Picture
 from edge.vision.thesis.templates import Pca
 
 STEPS_PER_DEVIATION = 16
-STRICTER_LOGITS = 1.5
+STRICTER_LOGITS = 1.0
 """Added to the screen's last threshold: a seed costs this judge a hundred times what it costs the default."""
 
 

@@ -30,7 +30,7 @@ SHIFT_UNIT_MM = 16
 """The networks end in (dx, dy) to the device's centre in this unit, then their logits."""
 _GLANCE_SHIFT_MM, _CLOSE_SHIFT_MM = 24, 12
 _SAME_SPOT_MM = 20.0
-_ASK_BELOW, _AGAIN_BELOW = 4.0, 3.0  # leads, in logits
+_ASK_BELOW, _AGAIN_BELOW = 4.0, 2.5  # leads, in logits
 _FARTHER = [EXPERT._replace(mm_per_px=mm) for mm in (2.5, 2.8)]
 _EXPERT_SHARE = np.float32(0.7)
 _BATCH_PX = 50_000  # keeps a layer's activations in the processor's cache
@@ -102,7 +102,7 @@ class Expert:
         revised = self.revise(first, lambda asked: patches_at(view, centres_mm[asked], EXPERT))
         if (again := _lead(revised.logits) < _AGAIN_BELOW).any():
             far, farther = (patches_at(view, centres_mm[again], look) for look in _FARTHER)
-            opinions = (self._logits(far[:, :, ::-1].copy()) + self._logits(farther)) / 2
+            opinions = self._logits(np.vstack([far[:, :, ::-1], farther])).reshape(2, -1, LOGITS).mean(axis=0)
             revised.logits[again] = (revised.logits[again] + 2 * _mixed(first.logits[again], opinions)) / 3
         return revised
 
@@ -163,8 +163,8 @@ def _run(network: Network, look: Look, patches: Pixels) -> Floats:
 
 
 def _lead(logits: Floats) -> Floats:
-    """By how much the likeliest answer leads the next."""
-    ranked = np.sort(logits, axis=1)
+    """By how much the likeliest answer leads the next. Background and other fittings count as one."""
+    ranked = np.sort(np.column_stack([logits[:, :NOT_DEVICES].max(axis=1), logits[:, NOT_DEVICES:]]), axis=1)
     return ranked[:, -1] - ranked[:, -2]
 
 
