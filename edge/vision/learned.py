@@ -55,9 +55,8 @@ class Glance:
         corners_px = (seeds.points_mm - seeds.corner_mm - GLANCE.side_mm / 2) / GLANCE.mm_per_px
         outputs = _run(self._network, GLANCE, _cut(seeds.picture, corners_px, GLANCE.side_px))
         passed = outputs[:, 2] >= self._threshold
-        outputs = outputs[passed].astype(np.float64)
-        points_mm = seeds.points_mm[passed] + _shifts_mm(outputs, _GLANCE_SHIFT_MM)
-        return points_mm[local_maxima(points_mm, outputs[:, 2].copy(), _SAME_SPOT_MM)]
+        points_mm = seeds.points_mm[passed] + _shifts_mm(outputs[passed], _GLANCE_SHIFT_MM)
+        return points_mm[local_maxima(points_mm, outputs[passed, 2].astype(np.float64), _SAME_SPOT_MM)]
 
 
 class Description(NamedTuple):

@@ -79,7 +79,7 @@ def describe_photograph(patches: Pixels) -> Floats:
     out = np.empty(patches.shape, np.float32)
     for patch in range(count):
         middle = patches[patch, side // 4 : side - side // 4, side // 4 : side - side // 4].copy().ravel()
-        total = squares = 0
+        total = squares = np.int64(0)
         for level in middle:
             total += np.int64(level)
             squares += np.int64(level) * np.int64(level)

@@ -10,7 +10,7 @@ from compiler.native.loading import detector_for
 from compiler.rendering.room import Frame, render_wall
 from compiler.thesis.patches import augment
 from compiler.thesis.recipe import Recipe, thesis_recipe
-from compiler.thesis.training import train
+from compiler.thesis.training import STRICTER_LOGITS, train
 from edge.model.file import Model
 from edge.progress import silent
 from edge.vision.judge import Area
@@ -60,7 +60,10 @@ def test_training_is_seeded_and_repeated_templates_are_stored_once(tmp_path):
     }
     model, again, other = (train(recipe, tmp_path, seed, silent) for seed in (1, 1, 2))
     assert model.forests == again.forests != other.forests
-    assert model.manifest.screen == Model.load().manifest.screen
+    stages = zip(model.manifest.screen.stages, Model.load().manifest.screen.stages, strict=True)
+    assert [own.threshold - default.threshold for own, default in stages] == pytest.approx(
+        [0, STRICTER_LOGITS]
+    )
     assert 0 < FeaturePool.of(model).widths[0] <= 8
     wall = render_wall(0, 300, 300, [Frame(150, 150, ["socket"])])
     assert detector_for(model).judge(wall.view, Area(128, 128, 160, 160), None).scores.max() > 0
