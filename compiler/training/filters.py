@@ -35,10 +35,10 @@ def fit_glance(corpus: Corpus, screen: Screen, recipe: NetworkRecipe, workshop: 
     miner = Miner("Glance", corpus, [GLANCE], dict.fromkeys(LABELS, 1), 36, workshop)
     descent = Descent(_GLANCE, GlanceNetwork, recipe.steps, workshop)
     descent.add(_first_specimens(miner, seeds, per_scene=2))
-    for done in range(recipe.rounds):
-        find = glance_finder(screen, Glance(descent.arrays, _SUSPICIOUS_LOGIT)) if done else seeds
-        descent.add(miner.from_photos(find, recipe.photo_passes, 150, done + 1))
-        descent.run_until((done + 1) / recipe.rounds)
+    descent.add(miner.from_photos(seeds, recipe.photo_passes, 150))
+    _run_rounds(
+        descent, miner, recipe, 150, lambda now: glance_finder(screen, Glance(now, _SUSPICIOUS_LOGIT))
+    )
     return descent.arrays
 
 
@@ -46,10 +46,8 @@ def fit_close_look(corpus: Corpus, proposals: Finder, recipe: NetworkRecipe, wor
     miner = close_miner("Close look", corpus, workshop)
     descent = Descent(_CLOSE, CloseNetwork, recipe.steps, workshop)
     descent.add(_first_specimens(miner, proposals, per_scene=1))
-    for done in range(recipe.rounds):
-        find = _still_suspicious(proposals, CloseLook(descent.arrays)) if done else proposals
-        descent.add(miner.from_photos(find, recipe.photo_passes, 25, done + 1))
-        descent.run_until((done + 1) / recipe.rounds)
+    descent.add(miner.from_photos(proposals, recipe.photo_passes, 25))
+    _run_rounds(descent, miner, recipe, 25, lambda now: _still_suspicious(proposals, CloseLook(now)))
     return descent
 
 
@@ -63,18 +61,32 @@ def fit_expert(
 ) -> Arrays:
     """It begins with the close look's specimens, and then meets its own mistakes."""
     miner, close_look = Miner("Expert", corpus, [EXPERT], LABELS, 30, workshop), CloseLook(close.arrays)
+
+    def mistakes(now: Arrays) -> Finder:
+        return _still_suspicious(proposals, partial(Expert(now).after, close_look))
+
     descent = Descent(_EXPERT, partial(ExpertNetwork, weights), recipe.steps, workshop)
     descent.take_over(close)
-    for done in range(recipe.rounds):
-        if done:
-            find = _still_suspicious(proposals, partial(Expert(descent.arrays).after, close_look))
-            descent.add(miner.from_photos(find, recipe.photo_passes, 25, done + 1))
-        descent.run_until((done + 1) / recipe.rounds)
+    _run_rounds(descent, miner, recipe, 25, mistakes)
     return descent.arrays
 
 
 def close_miner(title: str, corpus: Corpus, workshop: Workshop) -> Miner:
     return Miner(title, corpus, [CLOSE, CONTEXT, EXPERT], LABELS, 30, workshop)
+
+
+def _run_rounds(
+    descent: Descent,
+    miner: Miner,
+    recipe: NetworkRecipe,
+    per_photo: int,
+    mistakes: Callable[[Arrays], Finder],
+) -> None:
+    """Each round after the first adds what the filters, as they then are, get wrong in the photographs."""
+    descent.run_until(1 / recipe.rounds)
+    for number in range(2, recipe.rounds + 1):
+        descent.add(miner.from_photos(mistakes(descent.arrays), recipe.photo_passes, per_photo, number))
+        descent.run_until(number / recipe.rounds)
 
 
 def _first_specimens(miner: Miner, find: Finder, per_scene: int) -> list[Specimen]:
